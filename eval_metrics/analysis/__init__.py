@@ -1,0 +1,1 @@
+"""The questions that one can ask of a campaign: extract, compare, gate and explain."""

@@ -1,0 +1,44 @@
+"""What every command has in common: its help, and the refusal of a repeated option."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import typer
+from typer.core import TyperCommand
+
+from eval_metrics.errors import InputError
+
+Function = TypeVar("Function", bound=Callable[..., None])
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            takes_one = not option.multiple and not getattr(option, "is_flag", False)
+            if times > 1 and takes_one and not ctx.resilient_parsing:
+                raise InputError(f"{option.opts[0]} takes one value, and was given {times} times.")
+        return super().parse_args(ctx, args)
+
+    def format_help(self, ctx: Any, formatter: Any) -> None:
+        # Typer would reflow the examples, which must stay one command to a line.
+        examples, self.epilog = self.epilog, None
+        super().format_help(ctx, formatter)
+        self.epilog = examples
+        formatter.write(examples or "")
+
+
+def new_app(description: str) -> typer.Typer:
+    return typer.Typer(
+        help=description,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+
+def command(app: typer.Typer, name: str, *examples: str) -> Callable[[Function], Function]:
+    """Register a command. Each example is what follows `eval-metrics` on a command line."""
+    epilog = " Examples:\n" + "".join(f"   eval-metrics {example}\n" for example in examples)
+    return app.command(name, cls=_Command, epilog=epilog)

@@ -1,0 +1,63 @@
+"""The entry point: gathers the commands, and maps every outcome to an exit code."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from eval_metrics.cli import policies, routes
+from eval_metrics.cli.app import new_app
+from eval_metrics.cli.terminal import emit, say
+from eval_metrics.errors import EvalMetricsError
+from eval_metrics.version import __version__
+
+EXIT_BUG = 70
+
+app = new_app(
+    "Numbers from the evidence of AI-agent experiments: right, or null with the reason.\n\n"
+    "Start with [bold]eval-metrics demo DIR[/bold]. Each command's --help has examples."
+)
+app.add_typer(policies.app, name="policies")
+app.add_typer(routes.app, name="routes")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        emit(f"eval-metrics {__version__}\n")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_print_version, is_eager=True),
+    ] = False,
+) -> None:
+    pass
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        app(arguments, prog_name="eval-metrics")
+    except SystemExit as stop:
+        # Typer and Rich exit with 1 on a closed pipe, and that code is kept for failed checks.
+        return 0 if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
+    except EvalMetricsError as error:
+        say("error", str(error))
+        return error.exit_code
+    except Exception as error:
+        if os.environ.get("EVAL_METRICS_TRACEBACK"):
+            raise
+        say(
+            "error",
+            f"a bug in eval-metrics ({type(error).__name__}: {error}). Please report it, "
+            "with the traceback that EVAL_METRICS_TRACEBACK=1 shows.",
+        )
+        return EXIT_BUG
+    return 0
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

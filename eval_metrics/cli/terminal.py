@@ -1,0 +1,94 @@
+"""Standard output carries the result; standard error carries everything else."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+from eval_metrics.errors import WriteError
+from eval_metrics.notices import Notice
+from eval_metrics.output.formats import Cell, printable, readable
+from eval_metrics.output.writer import encoded
+
+_COLOURS = {"info": "cyan", "warning": "yellow", "error": "bold red"}
+_UNLIMITED_WIDTH = 10_000
+
+
+def emit(text: str) -> None:
+    """Write the result, as UTF-8 whatever the locale. A closed pipe ends it quietly."""
+    try:
+        pending = memoryview(encoded(text))
+        while pending:  # unbuffered, as under python -u, a write may be partial
+            pending = pending[sys.stdout.buffer.write(pending) :]
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        _discard(sys.stdout)
+        if not isinstance(error, BrokenPipeError):
+            raise WriteError(
+                f"standard output could not be written ({error.strerror}). Check the free space."
+            ) from error
+
+
+def _discard(stream: TextIO) -> None:
+    # Or Python would fail again when it flushes the stream at exit.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def say(label: str, message: str) -> None:
+    """One line on standard error."""
+    line = printable(message)
+    try:
+        if sys.stderr.isatty():
+            from rich.console import Console
+            from rich.text import Text
+
+            text = Text.assemble((f"{label}:", _COLOURS.get(label, "bold")), " ", line)
+            Console(stderr=True).print(text, soft_wrap=True)
+        else:
+            print(f"{label}: {line}", file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
+
+
+def show_notices(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        say(notice.severity, f"{notice.message} [{notice.code}]")
+
+
+def table_text(
+    header: Sequence[str],
+    rows: Iterable[Sequence[Cell]],
+    *,
+    title: str | None = None,
+    numeric: Iterable[str] = (),
+    for_terminal: bool = True,
+) -> str:
+    """A table for people. On a narrow terminal its cells fold, and no digit is cut off.
+
+    Columns of numbers are aligned right, as are the text columns named in `numeric`.
+    """
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    body, right = list(rows), set(numeric)
+    fitted = for_terminal and (sys.stdout.isatty() or "COLUMNS" in os.environ)
+    console = Console(
+        width=None if fitted else _UNLIMITED_WIDTH, color_system="auto" if for_terminal else None
+    )
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for at, name in enumerate(header):
+        numbers = name in right or not any(isinstance(row[at], str) for row in body)
+        table.add_column(
+            Text(printable(name)), justify="right" if numbers else "left", overflow="fold"
+        )
+    for row in body:
+        table.add_row(*(Text(readable(cell)) for cell in row))
+    # Rich drops whole columns that it cannot fit.
+    console.width = max(console.width, 6 * len(header))
+    with console.capture() as capture:
+        if title:
+            console.print(Text(printable(title), style="bold"))
+        console.print(table)
+    return "".join(line.rstrip() + "\n" for line in capture.get().splitlines())

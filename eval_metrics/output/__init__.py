@@ -1,0 +1,1 @@
+"""Text formats, and the one writer of files."""

@@ -1,0 +1,1 @@
+"""The files and code that users hand us: tables, documents, cells and callables."""

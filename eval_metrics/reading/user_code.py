@@ -1,0 +1,91 @@
+"""Load a user's function, class or object, and keep what it prints out of our results."""
+
+import importlib
+import importlib.util
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from eval_metrics.errors import InputError, quoted, suggestion
+
+# A call to sys.exit() in a user's code is its failure, not our exit code.
+USER_FAILURES = (Exception, SystemExit)
+
+
+def load(spec: str) -> Any:
+    """The object that `package.module:name` or `file.py:name` names."""
+    location, _, name = spec.rpartition(":")
+    if not location or not name:
+        raise InputError(
+            f"{quoted(spec)} does not name an object. Write package.module:name or file.py:name."
+        )
+    _make_importable(Path.cwd())
+    try:
+        is_file = location.endswith(".py")
+        target: Any = _import_file(Path(location)) if is_file else importlib.import_module(location)
+    except USER_FAILURES as error:
+        raise InputError(
+            f"{spec}: cannot import {location} ({type(error).__name__}: {error}). "
+            "Check the name, the working folder, and that its own imports are installed."
+        ) from error
+    for part in name.split("."):
+        if not hasattr(target, part):
+            public = [known for known in dir(target) if not known.startswith("_")]
+            raise InputError(f"{spec}: there is no {quoted(part)}. {suggestion(part, public)}")
+        target = getattr(target, part)
+    return target
+
+
+def _make_importable(folder: Path) -> None:
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))
+
+
+def _import_file(path: Path) -> ModuleType:
+    real = path.resolve(strict=True)
+    # Named by its path, so that two files called router.py, or one called json.py, stay apart.
+    name = str(real).replace(".", "_")
+    if name not in sys.modules:
+        spec = importlib.util.spec_from_file_location(name, real)
+        if spec is None or spec.loader is None:
+            raise ImportError("not a Python source file")
+        _make_importable(real.parent)
+        sys.modules[name] = importlib.util.module_from_spec(spec)
+        try:
+            spec.loader.exec_module(sys.modules[name])
+        except BaseException:
+            del sys.modules[name]
+            raise
+    return sys.modules[name]
+
+
+@contextmanager
+def diverted_output(*, show: bool) -> Iterator[None]:
+    """Send all that is printed to standard error, or with `show` off, nowhere.
+
+    The descriptors are diverted too, which catches child processes and native libraries.
+    """
+    _flush()
+    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
+    # Not closed on exit: a logging handler made meanwhile keeps its stream.
+    stream = sys.stderr if show else open(os.devnull, "w", errors="replace")  # noqa: SIM115
+    try:
+        for descriptor in saved:
+            os.dup2(saved[2] if show else stream.fileno(), descriptor)
+        with redirect_stdout(stream), redirect_stderr(stream):
+            yield
+    finally:
+        _flush()
+        for descriptor, original in saved.items():
+            os.dup2(original, descriptor)
+            os.close(original)
+
+
+def _flush() -> None:
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__, sys.__stderr__):
+        if stream is not None and not stream.closed:
+            stream.flush()
