@@ -1,0 +1,1 @@
+"""Kinds of metric, with their intervals, comparisons and gates. Knows nothing of Loom."""

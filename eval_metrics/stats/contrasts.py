@@ -1,0 +1,136 @@
+"""A group against a baseline, compared within strata and then combined."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from eval_metrics.stats import intervals
+from eval_metrics.stats.intervals import Bounds
+from eval_metrics.stats.permutation import permutation_p, smallest_p
+from eval_metrics.stats.sample import Array
+
+
+class Units(NamedTuple):
+    """One side of one stratum: each unit's total, and its number of observations."""
+
+    totals: Array
+    sizes: Array
+
+
+Strata = Sequence[tuple[Units, Units]]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    value: float
+    baseline_value: float
+    bounds: Bounds
+    p_value: float | None
+    n: int
+    baseline_n: int
+    method: str
+    smallest_p: float = 0.0
+    ratio: float | None = None
+    ratio_bounds: Bounds = (None, None)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """An estimate whose error, over `standard_error`, has Student's distribution."""
+
+    value: float
+    standard_error: float
+    degrees: float
+
+    def margin(self, confidence: float) -> float | None:
+        if self.degrees < 1:
+            return None
+        return intervals.t_quantile(confidence, self.degrees) * self.standard_error
+
+    def p_value(self) -> float | None:
+        from scipy.special import stdtr
+
+        if self.degrees < 1:
+            return None
+        if self.standard_error == 0:
+            return float(self.value == 0)
+        return 2 * float(stdtr(self.degrees, -abs(self.value) / self.standard_error))
+
+
+def compare_shares(strata: Strata, confidence: float) -> Contrast:
+    weights = _weights(strata)
+    sides = []
+    for side in zip(*strata, strict=True):
+        share = min(1.0, _weighted_ratio(side, weights))
+        n = 1 / float(weights**2 @ [1 / intervals.effective_size(*units) for units in side])
+        sides.append((share, intervals.wilson(share, n, confidence)))
+    bounds = intervals.difference_bounds(*sides[0], *sides[1])
+    return permuted(strata, sides[0][0], sides[1][0], bounds, "newcombe, permutation test")
+
+
+def compare_means(strata: Strata, confidence: float) -> Contrast:
+    weights = _weights(strata)
+    value, base = (_weighted_ratio(side, weights) for side in zip(*strata, strict=True))
+    estimate = mean_difference(strata)
+    margin = estimate.margin(confidence)
+    # A few counts that happen to agree are no proof that there is no spread.
+    spread = margin is not None and estimate.standard_error > 1e-12 * max(abs(value), abs(base))
+    bounds = (value - base - margin, value - base + margin) if margin and spread else (None, None)
+    return permuted(strata, value, base, bounds, "t interval, permutation test")
+
+
+def permuted(strata: Strata, value: float, base: float, bounds: Bounds, method: str) -> Contrast:
+    """A contrast whose p-value comes from dealing each stratum's units anew."""
+    scored = [
+        (intervals.unit_values(*map(np.concatenate, zip(*pair, strict=True))), len(pair[0].sizes))
+        for pair in strata
+    ]
+    shapes = [(len(scores), k) for scores, k in scored]
+    n, both = sum(k for _, k in shapes), sum(size for size, _ in shapes)
+    p_value = permutation_p(scored)
+    return Contrast(value, base, bounds, p_value, n, both - n, method, smallest_p(shapes))
+
+
+def mean_difference(strata: Strata) -> Estimate:
+    """Welch's estimate where every cell has two units; else a regression on strata and side.
+
+    The regression's HC2 standard error is the paired t-test's when every cell has one unit.
+    """
+    weights = _weights(strata)
+    cells = [[intervals.unit_values(*units) for units in pair] for pair in strata]
+    counts = np.array([[len(cell) for cell in pair] for pair in cells])
+    difference = float(weights @ [group.mean() - base.mean() for group, base in cells])
+    if counts.min() > 1:
+        spreads = np.array([[cell.var(ddof=1) for cell in pair] for pair in cells])
+        variances = weights[:, None] ** 2 * spreads / counts
+        degrees = intervals.welch_degrees(variances, counts - 1)
+        return Estimate(difference, math.sqrt(variances.sum()), degrees)
+    if (fewest := int(counts.sum(0).min())) < 2:
+        return Estimate(difference, math.nan, 0)
+    information, variance = float(np.sum(counts.prod(1) / counts.sum(1))), 0.0
+    for group, base in cells:
+        values = np.concatenate([group, base])
+        side = (np.arange(len(values)) < len(group)) - len(group) / len(values)
+        residuals = values - values.mean() - difference * side
+        leverage = 1 / len(values) + side**2 / information
+        variance += float(np.sum((side * residuals) ** 2 / (1 - leverage)))
+    return Estimate(difference, math.sqrt(variance) / information, fewest - 1)
+
+
+def _weights(strata: Strata) -> Array:
+    """Mantel and Haenszel's: a stratum counts for as much as it can say about a difference."""
+    weights = np.array([1 / (1 / len(a.sizes) + 1 / len(b.sizes)) for a, b in strata])
+    normalised: Array = weights / weights.sum()
+    return normalised
+
+
+def _weighted_ratio(side: Sequence[Units], weights: Array) -> float:
+    """In exact arithmetic, so that even weights give the pooled value to the last digit."""
+    from fractions import Fraction
+
+    exact = [Fraction(weight) for weight in weights.tolist()]
+    ratios = [Fraction(math.fsum(totals.tolist())) / int(sizes.sum()) for totals, sizes in side]
+    return float(sum(w * ratio for w, ratio in zip(exact, ratios, strict=True)) / sum(exact))

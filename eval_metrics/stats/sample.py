@@ -1,0 +1,86 @@
+"""Observations, sorted into cohorts."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Number = int | float
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One array for each value that a kind takes, and for each observation its unit and cohort.
+
+    The unit is what was sampled (a run, a request). Observations of one unit are not independent.
+    """
+
+    values: tuple[Array, ...]
+    unit: Array
+    cohort: Array
+    cohorts: int = 1
+
+    @classmethod
+    def of(cls, *values: Any) -> "Sample":
+        """One cohort of independent observations."""
+        arrays = tuple(map(np.asarray, values))
+        return cls(arrays, np.arange(len(arrays[0])), np.zeros(len(arrays[0]), np.intp))
+
+    @classmethod
+    def joined(cls, parts: list["Sample"]) -> "Sample":
+        values = tuple(map(np.concatenate, zip(*(part.values for part in parts), strict=True)))
+        unit = np.concatenate([part.unit for part in parts])
+        return cls(values, unit, np.zeros(len(unit), np.intp))
+
+    def __len__(self) -> int:
+        return len(self.unit)
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        sizes: list[int] = np.bincount(self.cohort, minlength=self.cohorts).tolist()
+        return sizes
+
+    @cached_property
+    def _spans(self) -> list[tuple[int, int]]:
+        return list(pairwise([0, *np.cumsum(self.sizes, dtype=int).tolist()]))
+
+    @cached_property
+    def _by_cohort(self) -> Array:
+        # A narrow type gets NumPy's radix sort.
+        return np.argsort(self.cohort.astype(np.min_scalar_type(self.cohorts)), kind="stable")
+
+    def by_cohort(self, values: Array) -> list[Array]:
+        grouped = values[self._by_cohort]
+        return [grouped[start:stop] for start, stop in self._spans]
+
+    def totals(self, values: Array) -> list[Any]:
+        """Each cohort's sum: exact for integers, and correctly rounded for floats."""
+        if values.dtype.kind == "f":
+            return [math.fsum(part.tolist()) for part in self.by_cohort(values)]
+        if int(np.abs(values).max(initial=0)) * len(values) < 2**53:
+            totals: list[int] = np.bincount(self.cohort, values, self.cohorts).astype(int).tolist()
+            return totals
+        return [sum(part.tolist()) for part in self.by_cohort(values)]
+
+    def split(self) -> list["Sample"]:
+        """Each cohort on its own, in an order that the order of the input does not change."""
+        order = np.lexsort((*self.values, self.unit, self.cohort))
+        values, unit = [array[order] for array in self.values], self.unit[order]
+        first = np.zeros(len(self), np.intp)
+        return [
+            Sample(tuple(array[a:b] for array in values), unit[a:b], first[a:b])
+            for a, b in self._spans
+        ]
+
+    @cached_property
+    def _dense_unit(self) -> Array:
+        return np.unique(self.unit, return_inverse=True)[1]
+
+    def per_unit(self, values: Array | None = None) -> Array:
+        """Each unit's sum of the values, or its number of observations."""
+        return np.bincount(self._dense_unit, values).astype(float)
