@@ -1,0 +1,5 @@
+"""`eval-metrics policies`."""
+
+from eval_metrics.cli.policies.commands import app
+
+__all__ = ["app"]

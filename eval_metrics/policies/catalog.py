@@ -1,0 +1,86 @@
+"""The tools that a policy can choose from, and what each costs and risks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+
+from eval_metrics.errors import quoted
+from eval_metrics.reading.documents import read_yaml
+from eval_metrics.reading.paths import StrPath
+from eval_metrics.reading.section import Section
+from eval_metrics.stats.sample import Array
+
+DATA = Path(__file__).with_name("data")
+TOOL_SEPARATOR = "|"
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    avg_cost: float
+    avg_latency_ms: float
+    sensitive: bool = False
+    requires_approval: bool = False
+    resolves_without_success: bool = False
+    unsafe_for_intents: frozenset[str] = frozenset()
+
+
+class Catalog:
+    """Tools are known by their position. The position after the last stands for an error."""
+
+    def __init__(self, tools: Iterable[Tool]) -> None:
+        self.tools = tuple(tools)
+        self.positions = {tool.name: at for at, tool in enumerate(self.tools)}
+        self.max_cost = max(tool.avg_cost for tool in self.tools)
+        self.max_latency_ms = max(tool.avg_latency_ms for tool in self.tools)
+        self.error_position = len(self.tools)
+
+    def column(self, field: str) -> Array:
+        """A field's value at each position. An error is as dear and slow as the worst tool."""
+        error = Tool("", self.max_cost, self.max_latency_ms)
+        return np.array([getattr(tool, field) for tool in (*self.tools, error)])
+
+    def names(self, positions: Array) -> list[str | None]:
+        """The name at each position; None for an error."""
+        names = [*self.positions, None]
+        return [names[at] for at in positions.tolist()]
+
+
+def read_catalog(path: StrPath | None = None) -> Catalog:
+    path = DATA / "catalog.yaml" if path is None else path
+    document = Section(read_yaml(path), path)
+    document.allow_only(["tools"])
+    tools: dict[str, Tool] = {}
+    for entry in document.sections("tools"):
+        tool = _read_tool(entry)
+        if tool.name in tools:
+            raise entry.error("name", f"{quoted(tool.name)} is listed twice. Keep one entry.")
+        tools[tool.name] = tool
+    if not tools:
+        raise document.error("tools", "lists no tool. Add each tool that the log names.")
+    return Catalog(tools.values())
+
+
+def _read_tool(entry: Section) -> Tool:
+    entry.allow_only([*(field.name for field in fields(Tool)), "description"])
+    name = entry.text("name", None)
+    if not name or not name.strip() or TOOL_SEPARATOR in name:
+        raise entry.error("name", f"must be the tool's name in the log, without {TOOL_SEPARATOR}.")
+    return Tool(
+        name.strip(),
+        read_amount(entry, "avg_cost"),
+        read_amount(entry, "avg_latency_ms"),
+        entry.boolean("sensitive", False),
+        entry.boolean("requires_approval", False),
+        entry.boolean("resolves_without_success", False),
+        frozenset(map(str.strip, entry.texts("unsafe_for_intents", ()))),
+    )
+
+
+def read_amount(section: Section, key: str) -> float:
+    amount: float = section.number(key)
+    if amount < 0:
+        raise section.error(key, f"is {amount}. Give 0 or more.")
+    return float(amount)

@@ -1,0 +1,69 @@
+"""Off-policy estimates from a log of rewards and propensities, which needs no oracle."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from eval_metrics.errors import InputError
+from eval_metrics.policies import columns
+from eval_metrics.policies.columns import ID_COLUMN, CellType, Problem
+from eval_metrics.reading.cells import read_number
+from eval_metrics.reading.paths import StrPath
+from eval_metrics.reading.tables import read_batches
+from eval_metrics.stats.off_policy import Estimates, RewardModel, importance_sampling
+from eval_metrics.stats.sample import Array
+
+
+def estimate(
+    log: StrPath,
+    *,
+    reward: str,
+    propensity: str,
+    target_prob: str | float,
+    reward_model: str | None = None,
+    target_reward_model: str | None = None,
+    clip: float | None = None,
+) -> Estimates:
+    """A candidate's mean reward. Texts name columns; `target_prob` may be one number for all."""
+    if (reward_model is None) != (target_reward_model is None):
+        raise InputError("--reward-model and --target-reward-model go together. Give both.")
+    if clip is not None and not 0 < clip < np.inf:
+        raise InputError(f"--clip is {clip}. Give a finite weight above 0, such as 20.")
+    constant = read_number(target_prob) if isinstance(target_prob, str) else target_prob
+    if constant is not None and not 0 <= constant <= 1:
+        raise InputError(f"--target-prob is {target_prob}. Give a column, or a number from 0 to 1.")
+    rewards, propensities, targets, logged_model, target_model = _read_columns(
+        log,
+        (reward, columns.parse_reward),
+        (propensity, columns.parse_propensity),
+        (str(target_prob) if constant is None else None, columns.parse_probability),
+        (reward_model, columns.parse_reward),
+        (target_reward_model, columns.parse_reward),
+    )
+    return importance_sampling(
+        rewards,
+        propensities,
+        targets if constant is None else np.full(len(rewards), constant),
+        model=None if reward_model is None else RewardModel(logged_model, target_model),
+        clip=clip,
+    )
+
+
+def _read_columns(path: StrPath, *wanted: tuple[str | None, Callable[[str], float]]) -> list[Array]:
+    """Each named column's numbers. The array for a name of None is empty."""
+    typed = {
+        at: (name.strip().lower(), CellType(parse, numeric=True))
+        for at, (name, parse) in enumerate(wanted)
+        if name is not None
+    }
+    names = list(dict.fromkeys(name for name, _ in typed.values()))
+    values: list[list[float]] = [[] for _ in wanted]
+    problems: list[Problem] = []
+    for table in read_batches(path, names, [*names, ID_COLUMN]):
+        table.require(names)
+        for at, (name, kind) in typed.items():
+            values[at] += kind.read(table, name, problems)
+        if problems:
+            raise InputError(f"{path}, {columns.first_of(problems)}")
+    columns.require_rows(path, len(values[0]))
+    return [np.array(column) for column in values]

@@ -1,0 +1,148 @@
+"""Read and check a log of decisions, in one pass."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from eval_metrics.errors import InputError, nearest, quoted
+from eval_metrics.policies import columns
+from eval_metrics.policies.catalog import TOOL_SEPARATOR, Catalog
+from eval_metrics.policies.columns import ID_COLUMN, CellType, Problem
+from eval_metrics.policies.log import Log, Requests
+from eval_metrics.reading.documents import json_or_none
+from eval_metrics.reading.paths import StrPath
+from eval_metrics.reading.tables import Table, read_batches
+
+REQUIRED = (
+    *(ID_COLUMN, "user_query", "intent", "available_tools", "chosen_tool", "oracle_tool"),
+    *("success", "cost", "latency_ms", "requires_approval", "approval_granted", "unsafe_action"),
+)
+OFF_POLICY = {"propensity_score": columns.parse_propensity, "reward": columns.parse_reward}
+
+
+def read_log(path: StrPath, catalog: Catalog) -> Log:
+    """The whole log, or an InputError for its first problem."""
+    reader = LogReader(catalog)
+    reader.read(path, stop_at_problem=True)
+    if reader.problems:
+        raise InputError(
+            f"{path}, {columns.first_of(reader.problems)} "
+            "To list every problem, run eval-metrics policies validate."
+        )
+    return reader.log()
+
+
+class LogReader:
+    """Gathers the sound rows of a log, and the problems of the others."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.problems: list[Problem] = []
+        self._catalog = catalog
+        self._values: dict[str, list[Any]] = defaultdict(list)
+        self._line_of_id: dict[str, int] = {}
+        self._has_off_policy = False
+        boolean = CellType(columns.parse_boolean)
+        amount = CellType(columns.parse_amount, numeric=True)
+        tool = CellType(self._parse_tool)
+        self._types = {
+            "intent": CellType(str),
+            "available_tools": CellType(self._parse_tools),
+            "chosen_tool": tool,
+            "oracle_tool": tool,
+            "success": boolean,
+            "cost": amount,
+            "latency_ms": amount,
+            "requires_approval": boolean,
+            "approval_granted": boolean,
+            "unsafe_action": boolean,
+        }
+        self._off_policy_types = {
+            name: CellType(_or_blank(parse), numeric=True) for name, parse in OFF_POLICY.items()
+        }
+
+    @property
+    def sound_rows(self) -> int:
+        return len(self._values[ID_COLUMN])
+
+    def read(self, path: StrPath, *, stop_at_problem: bool = False) -> None:
+        """Raises InputError for what is wrong with the file as a whole."""
+        for table in read_batches(path, REQUIRED, {*REQUIRED, *OFF_POLICY}, self._on_bad_row):
+            table.require(REQUIRED)
+            self._add(table)
+            if self.problems and stop_at_problem:
+                return
+        columns.require_rows(path, self.sound_rows + len(self.problems))
+
+    def log(self) -> Log:
+        values = self._values
+        visible = {name: values[name] for name in Requests.__annotations__}
+        outcomes = {name: np.array(values[name]) for name in self._types if name not in visible}
+        propensity, reward = (
+            np.array(values[name]) if self._has_off_policy else None for name in OFF_POLICY
+        )
+        return Log(
+            self._catalog,
+            values[ID_COLUMN],
+            Requests(**visible),
+            **outcomes,
+            propensity_score=propensity,
+            reward=reward,
+        )
+
+    def _on_bad_row(self, line: int, message: str) -> None:
+        self.problems.append(Problem(message, line))
+
+    def _add(self, table: Table) -> None:
+        problems = self._id_problems(table)
+        batch = {name: kind.read(table, name, problems) for name, kind in self._types.items()}
+        batch[ID_COLUMN] = table.columns[ID_COLUMN]
+        batch["user_query"] = [query or "" for query in table.columns["user_query"]]
+        # In JSON Lines, these two may first appear in a later batch.
+        self._has_off_policy = OFF_POLICY.keys() <= table.columns.keys()
+        for name, kind in self._off_policy_types.items():
+            blank = [math.nan] * len(table)
+            batch[name] = kind.read(table, name, problems) if self._has_off_policy else blank
+        bad_lines = {problem.line for problem in problems}
+        sound = [line not in bad_lines for line in table.lines]
+        for name, values in batch.items():
+            self._values[name] += compress(values, sound) if problems else values
+        self.problems += problems
+
+    def _id_problems(self, table: Table) -> list[Problem]:
+        problems = []
+        for request_id, line in zip(table.columns[ID_COLUMN], table.lines, strict=True):
+            if not request_id:
+                problems.append(Problem(f"{ID_COLUMN} is blank. Give each request an id.", line))
+            elif (first := self._line_of_id.setdefault(request_id, line)) != line:
+                message = f"{ID_COLUMN} is repeated from line {first}. Log each request once."
+                problems.append(Problem(message, line, request_id))
+        return problems
+
+    def _parse_tool(self, name: str) -> int:
+        if not name:
+            raise ValueError("Name a tool.")
+        if name not in self._catalog.positions:
+            close = nearest(name, self._catalog.positions)
+            hint = f" (the nearest is {quoted(close[0])})" if close else ""
+            raise ValueError(
+                f"The catalog has no tool {quoted(name)}{hint}. "
+                "Correct the name, or give a --catalog that lists it."
+            )
+        return self._catalog.positions[name]
+
+    def _parse_tools(self, cell: str) -> tuple[str, ...]:
+        listed = json_or_none(cell) if cell.startswith("[") else None
+        parts = map(str, listed) if isinstance(listed, list) else cell.split(TOOL_SEPARATOR)
+        names = dict.fromkeys(filter(None, map(str.strip, parts)))
+        if not names:
+            raise ValueError(f"List the tools on offer, separated by {TOOL_SEPARATOR}.")
+        # The catalog's own strings, so that a large log holds each name once.
+        return tuple([self._catalog.tools[self._parse_tool(name)].name for name in names])
+
+
+def _or_blank(parse: Callable[[str], float]) -> Callable[[str], float]:
+    return lambda cell: parse(cell) if cell else math.nan

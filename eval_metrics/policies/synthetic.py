@@ -1,0 +1,86 @@
+"""A synthetic log for the default catalog, with neither of the leaks that the audit looks for."""
+
+from collections.abc import Iterable
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from eval_metrics.errors import InputError
+from eval_metrics.output.formats import Cell, csv_text
+from eval_metrics.output.writer import OutputFile
+from eval_metrics.policies.catalog import DATA, TOOL_SEPARATOR, Catalog, read_catalog
+from eval_metrics.policies.scoring import Decisions
+from eval_metrics.reading.documents import read_yaml
+from eval_metrics.reading.paths import StrPath
+
+MAX_ROWS = 1_000_000
+
+_TOOL_IS_OFFERED = 0.7
+_ROUTER_KNOWS_ORACLE = 0.65
+_APPROVAL_IS_GRANTED = 0.75
+_SPREAD_AROUND_AVERAGE = 0.2
+
+
+class _Request(NamedTuple):
+    query: str
+    intent: str
+    offered: str
+    chosen: str
+    oracle: str
+    approved: bool
+    cost: float
+    latency_ms: int
+
+
+def generate_data(output: StrPath, *, rows: int = 300, seed: int = 7) -> None:
+    """Write a synthetic log as CSV. The same seed gives the same bytes."""
+    if not 1 <= rows <= MAX_ROWS:
+        raise InputError(f"--rows is {rows}. Give 1 to {MAX_ROWS:,}.")
+    with OutputFile(output, overwrite=True) as file:
+        file.write(synthetic_log(rows, seed))
+
+
+def synthetic_log(rows: int, seed: int) -> str:
+    catalog, kinds = read_catalog(), read_yaml(DATA / "synthetic_requests.yaml")
+    random = Random(seed)
+    drawn = [_draw(random, random.choice(kinds), catalog) for _ in range(rows)]
+    query, intent, offered, chosen, oracle, approved, cost, latency = zip(*drawn, strict=True)
+    tools, oracles = np.array([[catalog.positions[n] for n in part] for part in (chosen, oracle)])
+    decisions = Decisions(catalog, tools, oracles, intent, np.array(approved))
+    columns: dict[str, Iterable[Cell]] = {
+        "request_id": (f"req_{row:06}" for row in range(rows)),
+        "user_query": query,
+        "intent": intent,
+        "available_tools": offered,
+        "chosen_tool": chosen,
+        "oracle_tool": oracle,
+        "success": decisions.success.tolist(),
+        "cost": cost,
+        "latency_ms": latency,
+        "requires_approval": decisions.requires_approval.tolist(),
+        "approval_granted": approved,
+        "unsafe_action": decisions.unsafe.tolist(),
+        "policy_version": ["synthetic"] * rows,
+    }
+    return csv_text(list(columns), zip(*columns.values(), strict=True))
+
+
+def _draw(random: Random, kind: dict[str, Any], catalog: Catalog) -> _Request:
+    def around(average: float) -> float:
+        return average * (1 + random.uniform(-_SPREAD_AROUND_AVERAGE, _SPREAD_AROUND_AVERAGE))
+
+    [oracle] = random.choices(list(kind["oracles"]), list(kind["oracles"].values()))
+    offered = [n for n in catalog.positions if n == oracle or random.random() < _TOOL_IS_OFFERED]
+    chosen = oracle if random.random() < _ROUTER_KNOWS_ORACLE else random.choice(offered)
+    tool = catalog.tools[catalog.positions[chosen]]
+    return _Request(
+        kind["query"].format(reference=f"R{random.randrange(10**6):06}"),
+        kind["intent"],
+        TOOL_SEPARATOR.join(offered),
+        chosen,
+        oracle,
+        tool.requires_approval and random.random() < _APPROVAL_IS_GRANTED,
+        round(around(tool.avg_cost), 4),
+        round(around(tool.avg_latency_ms)),
+    )

@@ -1,0 +1,57 @@
+"""Every problem of a log at once."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from eval_metrics.errors import InputError
+from eval_metrics.notices import Notice
+from eval_metrics.policies.audit import audit
+from eval_metrics.policies.catalog import read_catalog
+from eval_metrics.policies.columns import Problem
+from eval_metrics.policies.log_reader import LogReader
+from eval_metrics.reading.paths import StrPath, open_text
+from eval_metrics.reading.tables import MAX_TABLE_BYTES
+
+
+@dataclass(frozen=True)
+class Validation:
+    """`errors` may be cut short; `error_count` never is. `warnings` audit the sound rows."""
+
+    sound_rows: int
+    error_count: int
+    errors: list[Problem]
+    warnings: list[Notice]
+
+    @property
+    def valid(self) -> bool:
+        return not self.error_count
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "valid": self.valid,
+            "sound_rows": self.sound_rows,
+            "error_count": self.error_count,
+            "errors": list(map(asdict, self.errors)),
+            "warnings": [notice.to_dict() for notice in self.warnings],
+        }
+
+
+def validate(
+    log: StrPath, *, max_errors: int | None = None, catalog: StrPath | None = None
+) -> Validation:
+    """Check and audit a log. What is wrong inside the file is a finding, not an exception."""
+    if max_errors is not None and max_errors < 0:
+        raise InputError(f"--max-errors is {max_errors}. Give 0 or more.")
+    reader = LogReader(read_catalog(catalog))
+    whole_file = []
+    with open_text(log, MAX_TABLE_BYTES):  # a path that cannot be opened still raises
+        try:
+            reader.read(log)
+        except InputError as error:
+            whole_file.append(Problem(str(error)))
+    problems = whole_file + sorted(reader.problems, key=lambda problem: problem.line or 0)
+    warnings = audit(reader.log()) if reader.sound_rows else []
+    return Validation(reader.sound_rows, len(problems), problems[:max_errors], warnings)
