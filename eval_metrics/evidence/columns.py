@@ -1,0 +1,186 @@
+"""Typed columns, in which each entry is either recorded or not."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+from typing import Any, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Item = TypeVar("Item", bound=Hashable)
+
+
+def factorize(items: Sequence[Item]) -> tuple[Array, list[Item]]:
+    """The distinct items in the order first seen, and each item's position among them."""
+    positions: defaultdict[Item, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(positions.__getitem__, items), np.int32, len(items))
+    return codes, list(positions)
+
+
+def combinations(arrays: Sequence[Array]) -> tuple[Array, Array]:
+    """Number the arrays' distinct rows in sorted order: each row's number, and a row for each."""
+    number, distinct = np.zeros(len(arrays[0]), np.int64), 0
+    for array in arrays:
+        places, count = _places(array)
+        number, distinct = _places(number * count + places)
+    examples = np.zeros(distinct, np.int64)
+    examples[number] = np.arange(len(number))
+    return number, examples
+
+
+def _places(array: Array) -> tuple[Array, int]:
+    if array.dtype.kind == "i" and len(array) and array.min() >= 0 and array.max() <= len(array):
+        places = np.cumsum(np.bincount(array) > 0) - 1  # small codes need no sort
+        return places[array], int(places[-1]) + 1
+    distinct, places = np.unique(array, return_inverse=True)
+    return places, len(distinct)
+
+
+@dataclass(frozen=True)
+class Column:
+    """Counts, numbers, booleans or instants. An entry that is not recorded holds zero."""
+
+    values: Array
+    recorded: Array
+
+    @classmethod
+    def unrecorded(cls, length: int, dtype: Any) -> "Column":
+        return cls(np.zeros(length, dtype), np.zeros(length, bool))
+
+    @classmethod
+    def masked(cls, values: Array, recorded: Array) -> "Column":
+        return cls(values * recorded, recorded)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def readable(self) -> Array:
+        return self.recorded
+
+    def take(self, index: Array) -> Self:
+        return replace(self, values=self.values[index], recorded=self.recorded[index])
+
+    def followed_by(self, others: Sequence[Self]) -> Self:
+        parts = [self, *others]
+        return replace(
+            self,
+            values=np.concatenate([part.values for part in parts]),
+            recorded=np.concatenate([part.recorded for part in parts]),
+        )
+
+    def or_else(self, other: Self) -> Self:
+        """This column, with the other's entries where it records none."""
+        if self.recorded.all() or not other.recorded.any():
+            return self
+        return self.followed_by([other]).take(np.arange(len(self)) + len(self) * ~self.recorded)
+
+    def without(self, dropped: Array) -> Self:
+        return replace(self, values=self.values * ~dropped, recorded=self.recorded & ~dropped)
+
+    def tolist(self) -> list[Any]:
+        entries: list[Any] = self.values.tolist()
+        return entries
+
+    def or_none(self) -> list[Any]:
+        pairs = zip(self.tolist(), self.recorded.tolist(), strict=True)
+        return [value if recorded else None for value, recorded in pairs]
+
+
+@dataclass(frozen=True)
+class Texts(Column):
+    """Text, as positions in `labels`, so that work is done once for each label and not each row.
+
+    The first label is ''. Labels may repeat, until `distinct` is called.
+    """
+
+    labels: list[str]
+
+    @classmethod
+    def of(cls, texts: Sequence[str | None]) -> "Texts":
+        codes, labels = factorize(["", *(text or "" for text in texts)])
+        return cls(codes[1:], np.array([text is not None for text in texts], bool), labels)
+
+    @classmethod
+    def unrecorded(cls, length: int, dtype: Any = np.int32) -> "Texts":
+        return cls(np.zeros(length, dtype), np.zeros(length, bool), [""])
+
+    @property
+    def readable(self) -> Array:
+        """NULL reads as ''. Bytes that are not UTF-8 keep a label, but are not recorded."""
+        readable: Array = self.recorded | (self.values == 0)
+        return readable
+
+    @property
+    def filled(self) -> Array:
+        filled: Array = self.values != 0
+        return filled
+
+    def each(self, function: Callable[[str], Any], dtype: Any = bool) -> Array:
+        """The function's value for each row. It is called once for each label in use."""
+        used = np.flatnonzero(np.bincount(self.values, minlength=len(self.labels)))
+        results = np.zeros(len(self.labels), dtype)
+        results[used] = np.fromiter((function(self.labels[at]) for at in used.tolist()), dtype)
+        by_row: Array = results[self.values]
+        return by_row
+
+    def equals(self, text: str) -> Array:
+        return self.each(text.__eq__)
+
+    def is_in(self, texts: Collection[str]) -> Array:
+        return self.each(texts.__contains__)
+
+    def same_as(self, other: "Texts") -> Array:
+        codes = self.followed_by([other]).distinct().values
+        same: Array = codes[: len(self)] == codes[len(self) :]
+        return same
+
+    def followed_by(self, others: Sequence[Self]) -> Self:
+        labels, shifted = list(self.labels), []
+        for other in others:
+            shifted.append(replace(other, values=(other.values + len(labels) - 1) * other.filled))
+            labels += other.labels[1:]
+        return replace(super().followed_by(shifted), labels=labels)
+
+    def distinct(self) -> "Texts":
+        return self.relabelled(self.labels)
+
+    def relabelled(self, labels: Sequence[str | None]) -> "Texts":
+        """Each label replaced by the one in its place; None makes its rows unrecorded."""
+        new = Texts.of(labels)
+        return Texts(new.values[self.values], self.recorded & new.recorded[self.values], new.labels)
+
+    def sort_keys(self) -> Array:
+        """Numbers that order the rows as their texts do."""
+        place = {label: at for at, label in enumerate(sorted(set(self.labels)))}
+        return self.each(place.__getitem__, np.int32)
+
+    def at(self, row: int) -> str:
+        label: str = self.labels[self.values[row]]
+        return label
+
+    def tolist(self) -> list[str]:
+        return list(map(self.labels.__getitem__, self.values.tolist()))
+
+
+class Columns:
+    """Columns of one length, by name."""
+
+    def __init__(self, columns: dict[str, Column]) -> None:
+        self.columns = columns
+
+    def __getitem__(self, name: str) -> Array:
+        return self.columns[name].values
+
+    def text(self, name: str) -> Texts:
+        column = self.columns[name]
+        assert isinstance(column, Texts), name
+        return column
+
+    def filled(self, *names: str) -> Array:
+        """Where all of these texts are non-empty."""
+        filled: Array = np.logical_and.reduce([self.text(name).filled for name in names])
+        return filled

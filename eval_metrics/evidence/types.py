@@ -1,0 +1,96 @@
+"""The types that a column can have, and how raw cells become each."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from eval_metrics.evidence.cells import NULL, SEPARATOR, Cells
+from eval_metrics.evidence.columns import Column, Texts, factorize
+from eval_metrics.evidence.timestamps import parse_timestamps
+from eval_metrics.reading.cells import read_boolean, read_count, read_number
+
+_DIGITS_AND_SEPARATOR = b"0123456789" + SEPARATOR
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+@dataclass(frozen=True)
+class Type:
+    name: str
+    expected: str
+    parse: Callable[[Cells], Column]
+
+    @property
+    def is_text(self) -> bool:
+        return self.name == "text"
+
+    @property
+    def is_fractional(self) -> bool:
+        return self.name in ("number", "duration")
+
+    def unrecorded(self, length: int) -> Column:
+        empty = self.parse(Cells(b"", 0))
+        return empty.unrecorded(length, empty.values.dtype)
+
+
+def parse_texts(cells: Cells) -> Texts:
+    codes, raw = factorize([b"", NULL, *cells.split()])
+    labels = [label.decode(errors="surrogateescape") for label in raw]
+    recorded = np.ones(len(labels), bool)
+    recorded[1] = False
+    if not all(map(str.isascii, labels[2:])):
+        recorded = np.array([not _ESCAPED_BYTE.search(label) for label in labels])
+    del labels[1]
+    return Texts(np.maximum(codes[2:] - 1, 0), recorded[codes[2:]], labels)
+
+
+def _parse_each(read: Callable[[str], Any], dtype: Any, cells: Cells) -> Column:
+    texts = parse_texts(cells)
+    values = [read(label) for label in texts.labels]
+    recorded = np.array([value is not None for value in values])
+    return Column(np.array([value or 0 for value in values], dtype), recorded).take(texts.values)
+
+
+def _parse_counts(cells: Cells) -> Column:
+    if not cells.joined.translate(None, _DIGITS_AND_SEPARATOR):
+        starts, stops = cells.spans
+        if cells.count and (stops - starts).min() > 0 and (stops - starts).max() <= 18:
+            values = np.fromstring(cells.joined.replace(SEPARATOR, b" "), np.int64, sep=" ")
+            return Column(values, np.ones(cells.count, bool))
+    return _parse_each(read_count, np.int64, cells)
+
+
+def _read_duration(text: str) -> float | None:
+    number = read_number(text)
+    return number if number is not None and number >= 0 else None
+
+
+def text_type(expected: str, normalise: Callable[[str], str | None]) -> Type:
+    """Text with one spelling for each value. `normalise` gives None for what it cannot read."""
+
+    def parse(cells: Cells) -> Texts:
+        texts = parse_texts(cells)
+        return texts.relabelled([label and normalise(label) for label in texts.labels])
+
+    return Type("text", expected, parse)
+
+
+def _parse_presence(cells: Cells) -> Texts:
+    starts, stops = cells.spans
+    is_null = np.frombuffer(cells.joined + b" ", np.uint8)[starts] == NULL[0]
+    return Texts(((stops > starts) & ~is_null).astype(np.int32), ~is_null, ["", "*"])
+
+
+TEXT = Type("text", "UTF-8 text", parse_texts)
+# Text of which only emptiness is kept: a million hashes would otherwise fill the memory.
+PRESENCE = Type("text", "text", _parse_presence)
+COUNT = Type("count", "a whole number, 0 or more", _parse_counts)
+NUMBER = Type("number", "a finite number, as 1234.5", partial(_parse_each, read_number, float))
+DURATION = Type(
+    "duration", "a number, 0 or more, as 1234.5", partial(_parse_each, _read_duration, float)
+)
+BOOLEAN = Type("boolean", "true/false, 1/0 or yes/no", partial(_parse_each, read_boolean, bool))
+TIME = Type("timestamp", "an RFC 3339 timestamp, as 2026-07-02T10:00:05Z", parse_timestamps)
