@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from decimal import Context, Decimal, localcontext
 
 import numpy as np
 
@@ -82,9 +83,12 @@ def _runs(families: list[_Family]) -> int:
 
 
 def _geometric_mean(families: list[_Family]) -> float | None:
-    if len(families) < 2:
-        return families[0].ratio if families else None
-    return float(2 ** (math.fsum(math.log2(family.ratio) for family in families) / len(families)))
+    if not families:
+        return None
+    # With spare digits, so that speedups of 2 and 4.5 give 3.0 and not 3.0000000000000004.
+    with localcontext(Context(prec=40)):
+        logs = sum((Decimal(family.ratio).ln() for family in families), Decimal(0))
+        return float((logs / len(families)).exp())
 
 
 def _log_speedup(families: list[_Family]) -> Estimate:

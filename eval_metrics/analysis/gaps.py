@@ -1,0 +1,149 @@
+"""Why a metric is null, who can change that, and how."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from eval_metrics.analysis.cohorts import Cohorts
+from eval_metrics.analysis.measurement import DENOMINATOR_ZERO, Measurement
+from eval_metrics.analysis.observations import usable_rows
+from eval_metrics.evidence.benchmarks import FORMATS
+from eval_metrics.evidence.campaign import Campaign, lacking
+from eval_metrics.evidence.columns import Array
+from eval_metrics.evidence.labels import LABEL_FACTS, LABEL_FIELDS, SNAPSHOTS
+from eval_metrics.evidence.runs import FACTS
+from eval_metrics.evidence.schema import OBSERVER_FIELDS, RUNNER_FIELDS, TELEMETRY
+from eval_metrics.metrics.metric import FromBenchmark, Metric, OverRuns
+
+OBSERVER, RUNNER, BENCHMARK, YOU = "the observer", "the runner", "a benchmark", "you"
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something missing: a `what` (table, column, option...) called `name`, due from `owner`."""
+
+    what: str
+    name: str
+    owner: str
+    remedy: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def find_gaps(measurement: Measurement, campaign: Campaign, cohorts: Cohorts) -> list[Gap]:
+    """What stands between the metric and a value, in the cohorts where it lacks data."""
+    metric = measurement.metric
+    if not measurement.has_nulls(measurement.lacks_data):
+        return []
+    if isinstance(metric.source, FromBenchmark):
+        return [_benchmark_gap(metric.source.benchmark, campaign, cohorts)]
+    unmeasured = measurement.lacks_data & (measurement.measured == 0)
+    if not unmeasured.any():
+        remedy = "Have the observer write a run_id and a readable value in each row."
+        return [Gap("rows that are readable and not shared with other runs", "", OBSERVER, remedy)]
+    runs = cohorts.selected.copy()
+    runs[runs] = unmeasured[cohorts.of_run[runs]]
+    gaps = [*_table_gaps(metric, campaign), *_field_gaps(metric, campaign, runs)]
+    remedy = "Give these runs' databases with --observer-db, each named <run_id>.db."
+    return gaps or [Gap("a database that covers the runs", "", OBSERVER, remedy)]
+
+
+def _benchmark_gap(kind: str, campaign: Campaign, cohorts: Cohorts) -> Gap:
+    if cohorts.fields:
+        return Gap("ungrouped output", "", YOU, "No run owns a benchmark: leave out --group-by.")
+    form = FORMATS[kind]
+    columns = ", ".join([form.key, *form.required, *form.optional, "samples"])
+    remedy = f"Give --bench a {kind} summary with {columns}, and a row for each {form.key}."
+    what = "more rows or columns in the --bench file" if kind in campaign.benchmarks else "--bench"
+    return Gap(what, kind, BENCHMARK, remedy)
+
+
+def _table_gaps(metric: Metric, campaign: Campaign) -> Iterator[Gap]:
+    if not metric.tables:
+        return
+    if not campaign.layouts:
+        tables = ", ".join(metric.tables)
+        yield Gap("--observer-db", "", OBSERVER, f"Give --observer-db a database with {tables}.")
+        return
+    lacks = [
+        [
+            name
+            for table, columns in metric.tables.items()
+            for name in lacking(layout, table, columns)
+        ]
+        for layout in campaign.layouts
+    ]
+    for name in min(lacks, key=len):
+        table = name.partition(".")[0]
+        columns = ", ".join(filter(None, [*metric.tables[table], TELEMETRY[table].time]))
+        remedy = f"Run an observer that has the table {table}" + (columns and f", with {columns}")
+        yield Gap("table", name, OBSERVER, f"{remedy}.")
+    needs_proof = isinstance(metric.source, OverRuns) and metric.source.needs_proof
+    if needs_proof and not all(lacks) and not any(map(len, usable_rows(metric, campaign).values())):
+        for table in metric.tables:
+            remedy = f"Turn on the recording of {table}. One row, of any run, shows that it is on."
+            yield Gap("any row in", table, OBSERVER, remedy)
+
+
+def _field_gaps(metric: Metric, campaign: Campaign, runs: Array) -> Iterator[Gap]:
+    def lacks(name: str) -> bool:
+        recorded = campaign.runs.columns[name].recorded[runs]
+        return name not in campaign.runs.recordable or not recorded.all()
+
+    names = [name for name in metric.fields if lacks(name)]
+    if not set(names).isdisjoint(LABEL_FACTS):
+        names = list(filter(lacks, LABEL_FIELDS)) if campaign.has_labels else []
+        if not names:
+            yield _label_gap(campaign)
+    probe = metric.source.probe if isinstance(metric.source, OverRuns) else None
+    for name in names:
+        own, *others = FACTS[name].sources if name in FACTS else ((name,),)
+        alternatives = [*(" and ".join(fields) for fields in others), *filter(None, [probe])]
+        instead = f" The runner's {' or '.join(alternatives)} will also do." if alternatives else ""
+        for column in own:
+            owner = (
+                OBSERVER
+                if column in OBSERVER_FIELDS
+                else RUNNER
+                if column in RUNNER_FIELDS
+                else YOU
+            )
+            remedy = (
+                f"Record {column} ({campaign.types[column].expected}) for each run, "
+                f"in the runs table or beside run_id in a --runs file.{instead}"
+            )
+            yield Gap("column", column, owner, remedy)
+
+
+def _label_gap(campaign: Campaign) -> Gap:
+    remedy = (
+        "Give --labels a folder with a *.labels.json whose task_id is the run's workload_id, and "
+        f"--observer-db a database whose {SNAPSHOTS} has the run's capability_snapshot_hash."
+    )
+    what = (
+        f"labels for the workloads, or rows in {SNAPSHOTS}" if campaign.has_labels else "--labels"
+    )
+    return Gap(what, "", YOU, remedy)
+
+
+def summarise_nulls(
+    measurements: Sequence[Measurement], campaign: Campaign, cohorts: Cohorts
+) -> list[str]:
+    """A line for each cause. Columns, which are many, share one line for each owner."""
+    names: defaultdict[tuple[str, str, str], dict[str, None]] = defaultdict(dict)
+    waiting: defaultdict[tuple[str, str, str], dict[str, None]] = defaultdict(dict)
+    for measurement in measurements:
+        gaps = find_gaps(measurement, campaign, cohorts)
+        for gap in gaps:
+            tables = " ".join(other.name for other in gaps if other.what == gap.what == "table")
+            cause = gap.owner, gap.what, tables
+            names[cause][gap.name] = waiting[cause][measurement.metric.name] = None
+    lines = []
+    for (owner, what, tables), metrics in waiting.items():
+        missing = f"{what} {', '.join(names[owner, what, tables])}".strip()
+        lines.append(f"needs {missing} (from {owner}): {', '.join(metrics)}")
+    if empty := [m.metric.name for m in measurements if m.has_nulls(~m.lacks_data)]:
+        lines.append(f"nothing to count ({DENOMINATOR_ZERO}): {', '.join(empty)}")
+    return lines

@@ -1,0 +1,133 @@
+"""`gate`: hold each cohort to requirements. Missing or partial evidence never passes."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from typing import Any, Unpack
+
+from eval_metrics.analysis.cohorts import Cohorts, field_names
+from eval_metrics.analysis.coverage import counts, coverage_notices
+from eval_metrics.analysis.gaps import summarise_nulls
+from eval_metrics.analysis.measurement import Measurement
+from eval_metrics.analysis.registry import Registry, metrics_of
+from eval_metrics.analysis.study import InputOptions, OnProgress, Study
+from eval_metrics.errors import InputError, counted
+from eval_metrics.evidence.filtering import condition as filtering
+from eval_metrics.evidence.inputs import Inputs
+from eval_metrics.notices import Notice
+from eval_metrics.stats.gate import Requirement, check_threshold
+from eval_metrics.stats.kinds import Rate
+from eval_metrics.stats.sample import Number
+
+
+@dataclass(frozen=True)
+class Violation:
+    group: dict[str, str]
+    requirement: str
+    metric: str
+    threshold: float
+    actual: Number | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    checks: int
+    violations: list[Violation]
+    warnings: list[Notice]
+    null_causes: list[str]
+
+    @property
+    def passed(self) -> bool:
+        return not self.violations
+
+    def __bool__(self) -> bool:
+        """So that `assert gate(...)` means what it says."""
+        return self.passed
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "passed": self.passed,
+            "violations": [asdict(violation) for violation in self.violations],
+            "warnings": [warning.to_dict() for warning in self.warnings],
+        }
+
+
+def gate(
+    *,
+    require: str | Iterable[str],
+    runs_filter: str | None = None,
+    group_by: str | Iterable[str] | None = None,
+    min_runs: int = 1,
+    allow_partial: bool = False,
+    progress: OnProgress | None = None,
+    **inputs: Unpack[InputOptions],
+) -> Verdict:
+    """Check requirements such as 'TaskSuccessRate >= 0.9' in every cohort."""
+    requirements = list(map(Requirement.parse, [require] if isinstance(require, str) else require))
+    if not requirements:
+        raise InputError("There is no requirement. Add one: --require 'TaskSuccessRate >= 0.9'.")
+    if min_runs < 0:
+        raise InputError(f"--min-runs is {min_runs}. Give a number of runs, such as 10.")
+    condition, fields = filtering.runs_filter(runs_filter), field_names(group_by)
+    files = Inputs.find(**inputs)
+    registry = Registry.load(files.definition_files)
+    columns = [registry.column(requirement.metric) for requirement in requirements]
+    for requirement, column in zip(requirements, columns, strict=True):
+        is_rate = isinstance(column.metric.kind, Rate)
+        check_threshold(column.name, requirement.threshold, is_rate=is_rate)
+
+    metrics = metrics_of(columns)
+    study = Study(files, registry, metrics, fields, [condition], progress=progress)
+    selected, notices = study.select(condition)
+    campaign, cohorts = study.campaign, study.cohorts(selected, fields)
+    if not selected.any():
+        cohorts = study.cohorts(selected)  # no group at all fails as one empty cohort does
+    measured = {metric.name: study.measure(metric, cohorts)[0] for metric in metrics}
+    violations = []
+    for at, key in enumerate(cohorts.keys):
+        for requirement, column in zip(requirements, columns, strict=True):
+            measurement = measured[column.metric.name]
+            actual = measurement.values[column.key][at]
+            faults = _faults(requirement, actual, measurement, cohorts, at, min_runs, allow_partial)
+            if reason := "; ".join(faults):
+                group, threshold = (
+                    dict(zip(cohorts.fields, key, strict=True)),
+                    requirement.threshold,
+                )
+                violations.append(
+                    Violation(group, str(requirement), column.name, threshold, actual, reason)
+                )
+    measurements = list(measured.values())
+    return Verdict(
+        len(cohorts) * len(requirements),
+        violations,
+        [*campaign.notices, *notices, *coverage_notices(campaign, cohorts, measurements)],
+        summarise_nulls(measurements, campaign, cohorts),
+    )
+
+
+def _faults(
+    requirement: Requirement,
+    actual: Number | None,
+    measurement: Measurement,
+    cohorts: Cohorts,
+    at: int,
+    min_runs: int,
+    allow_partial: bool,
+) -> Iterator[str]:
+    size, measured = int(cohorts.sizes[at]), int(measurement.measured[at])
+    if size == 0:
+        yield "no run is selected"
+        return
+    if actual is None:
+        yield f"null ({measurement.reason(at)})"
+        return
+    if not requirement.is_met_by(actual):
+        yield f"the value is {actual}"
+    if measured < min_runs:
+        yield f"measured on {counted(measured, 'run')}, under --min-runs {min_runs}"
+    if measured < size and not allow_partial:
+        yield f"measured on {measured:,} of {size:,} runs (--allow-partial accepts that)"
+    elif measurement.lost_some[at] and not allow_partial:
+        lost = f"some {counts(measurement.metric)}s are left out as shared or unreadable"
+        yield f"{lost} (--allow-partial accepts that)"
