@@ -81,7 +81,9 @@ def _metric(name: str, entry: Section, types: dict[str, Type], facts: dict[str, 
     def observe(stored: Columns) -> Observed:
         runs = Columns({name: stored.columns[source] for name, source in read.items()})
         values = hit.select(runs) if hit else runs[fields[0]] * 1  # booleans count as 1 and 0
-        return Observed(values, among=scope.select(runs) if scope else True)
+        among = scope.select(runs) if scope else True
+        # Sums are compared per run, and a run outside `where` is a run that adds nothing.
+        return Observed(values * among) if kind_name == "sum" else Observed(values, among=among)
 
     return Metric(
         None,

@@ -25,13 +25,18 @@ _NO_INTERVAL = Interval(None, None, 0, "none")
 
 @dataclass(frozen=True)
 class Record:
-    """One cohort. `notes` gives the reason for each null; `intervals` goes by column name."""
+    """One cohort. `notes` gives the reason for each null, and `intervals` goes by column name.
+
+    `measured` counts the runs that each metric is measured on, and `rehearsals` the dry runs.
+    """
 
     group: dict[str, str]
     row_count: int
+    rehearsals: int
     metrics: dict[str, Any] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
     intervals: dict[str, Interval] = field(default_factory=dict)
+    measured: dict[str, int] = field(default_factory=dict)
 
     def value(self, column: str) -> Number | None:
         """By column name, as `TaskSuccessRate` or `TimeToCompletion.p50_seconds`."""
@@ -118,9 +123,12 @@ def extract_from(
 ) -> Extraction:
     selected, filter_notices = study.select(condition)
     campaign, cohorts = study.campaign, study.cohorts(selected, group_by)
+    rehearsals = cohorts.count(campaign.runs["dry_run"]).tolist()
     records = [
-        Record(dict(zip(group_by, key, strict=True)), size)
-        for key, size in zip(cohorts.keys, cohorts.sizes.tolist(), strict=True)
+        Record(dict(zip(group_by, key, strict=True)), size, rehearsed)
+        for key, size, rehearsed in zip(
+            cohorts.keys, cohorts.sizes.tolist(), rehearsals, strict=True
+        )
     ]
     measurements = []
     for metric in metrics:
@@ -142,9 +150,10 @@ def extract_from(
 
 def _add_values(records: list[Record], measurement: Measurement) -> None:
     metric, keys = measurement.metric, measurement.metric.kind.keys
+    is_scalar, measured = keys == (SCALAR,), measurement.measured.tolist()
     by_cohort = zip(*(measurement.values[key] for key in keys), strict=True)
     for cohort, (record, values) in enumerate(zip(records, by_cohort, strict=True)):
-        is_scalar = keys == (SCALAR,)
+        record.measured[metric.name] = measured[cohort]
         record.metrics[metric.name] = (
             values[0] if is_scalar else dict(zip(keys, values, strict=True))
         )

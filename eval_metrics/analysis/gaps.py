@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import numpy as np
+
 from eval_metrics.analysis.cohorts import Cohorts
 from eval_metrics.analysis.measurement import DENOMINATOR_ZERO, Measurement
 from eval_metrics.analysis.observations import usable_rows
 from eval_metrics.evidence.benchmarks import FORMATS
 from eval_metrics.evidence.campaign import Campaign, lacking
-from eval_metrics.evidence.columns import Array
 from eval_metrics.evidence.labels import LABEL_FACTS, LABEL_FIELDS, SNAPSHOTS
 from eval_metrics.evidence.runs import FACTS
 from eval_metrics.evidence.schema import OBSERVER_FIELDS, RUNNER_FIELDS, TELEMETRY
@@ -45,7 +46,14 @@ def find_gaps(measurement: Measurement, campaign: Campaign, cohorts: Cohorts) ->
         return [Gap("rows that are readable and not shared with other runs", "", OBSERVER, remedy)]
     runs = cohorts.selected.copy()
     runs[runs] = unmeasured[cohorts.of_run[runs]]
-    gaps = [*_table_gaps(metric, campaign), *_field_gaps(metric, campaign, runs)]
+    recorded = {name: campaign.runs.columns[name].recorded[runs] for name in metric.fields}
+    if not runs.any():
+        recorded = {name: np.array([name in campaign.runs.recordable]) for name in recorded}
+    never = [name for name in recorded if not recorded[name].any()]
+    gaps = [*_table_gaps(metric, campaign), *_field_gaps(metric, campaign, never)]
+    gaps = gaps or list(
+        _field_gaps(metric, campaign, [n for n in recorded if not recorded[n].all()])
+    )
     remedy = "Give these runs' databases with --observer-db, each named <run_id>.db."
     return gaps or [Gap("a database that covers the runs", "", OBSERVER, remedy)]
 
@@ -87,14 +95,11 @@ def _table_gaps(metric: Metric, campaign: Campaign) -> Iterator[Gap]:
             yield Gap("any row in", table, OBSERVER, remedy)
 
 
-def _field_gaps(metric: Metric, campaign: Campaign, runs: Array) -> Iterator[Gap]:
-    def lacks(name: str) -> bool:
-        recorded = campaign.runs.columns[name].recorded[runs]
-        return name not in campaign.runs.recordable or not recorded.all()
-
-    names = [name for name in metric.fields if lacks(name)]
+def _field_gaps(metric: Metric, campaign: Campaign, names: list[str]) -> Iterator[Gap]:
     if not set(names).isdisjoint(LABEL_FACTS):
-        names = list(filter(lacks, LABEL_FIELDS)) if campaign.has_labels else []
+        names = [
+            f for f in LABEL_FIELDS if campaign.has_labels and f not in campaign.runs.recordable
+        ]
         if not names:
             yield _label_gap(campaign)
     probe = metric.source.probe if isinstance(metric.source, OverRuns) else None
@@ -140,10 +145,10 @@ def summarise_nulls(
             tables = " ".join(other.name for other in gaps if other.what == gap.what == "table")
             cause = gap.owner, gap.what, tables
             names[cause][gap.name] = waiting[cause][measurement.metric.name] = None
-    lines = []
+    lines, where = [], " in one or more groups" if len(cohorts) > 1 else ""
     for (owner, what, tables), metrics in waiting.items():
         missing = f"{what} {', '.join(names[owner, what, tables])}".strip()
-        lines.append(f"needs {missing} (from {owner}): {', '.join(metrics)}")
+        lines.append(f"needs {missing} (from {owner}){where}: {', '.join(metrics)}")
     if empty := [m.metric.name for m in measurements if m.has_nulls(~m.lacks_data)]:
-        lines.append(f"nothing to count ({DENOMINATOR_ZERO}): {', '.join(empty)}")
+        lines.append(f"nothing to count ({DENOMINATOR_ZERO}){where}: {', '.join(empty)}")
     return lines
