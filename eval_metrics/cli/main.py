@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from eval_metrics.cli import analysis, policies, routes
+from eval_metrics.cli import analysis, policies, report, routes
 from eval_metrics.cli.app import new_app
 from eval_metrics.cli.terminal import emit, say
 from eval_metrics.errors import EvalMetricsError
@@ -19,6 +19,7 @@ app = new_app(
     "Start with [bold]eval-metrics demo DIR[/bold]. Each command's --help has examples."
 )
 app.add_typer(analysis.app)
+app.add_typer(report.app)
 app.add_typer(policies.app, name="policies")
 app.add_typer(routes.app, name="routes")
 

@@ -1,0 +1,3 @@
+from eval_metrics.cli.app import new_app
+
+app = new_app("")
