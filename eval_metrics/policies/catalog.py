@@ -65,6 +65,9 @@ def read_catalog(path: StrPath | None = None) -> Catalog:
 
 def _read_tool(entry: Section) -> Tool:
     entry.allow_only([*(field.name for field in fields(Tool)), "description"])
+    for key in entry.content:
+        if key not in entry:  # a blank requires_approval must not pass for false
+            raise entry.error(key, "is blank. Give it a value.")
     name = entry.text("name", None)
     if not name or not name.strip() or TOOL_SEPARATOR in name:
         raise entry.error("name", f"must be the tool's name in the log, without {TOOL_SEPARATOR}.")

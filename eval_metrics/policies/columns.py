@@ -1,18 +1,23 @@
 """Typed columns from the text of a log. A cell that cannot be read is a problem, never a guess."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
 from typing import Any
+
+import numpy as np
 
 from eval_metrics.errors import InputError, quoted
 from eval_metrics.reading.cells import read_boolean, read_number
 from eval_metrics.reading.paths import StrPath
 from eval_metrics.reading.tables import Table
+from eval_metrics.stats.sample import Array
 
 ID_COLUMN = "request_id"
 # Keeps the squares of weighted rewards finite.
 MIN_PROPENSITY = 1e-30
+_MAX_REMEMBERED_CELLS = 50_000
 
 
 @dataclass(frozen=True)
@@ -31,27 +36,26 @@ class Problem:
 class CellType:
     """Reads cells with `parse`, whose ValueError says what is wrong and what to write."""
 
-    def __init__(self, parse: Callable[[str], Any], *, numeric: bool = False) -> None:
+    def __init__(self, parse: Callable[[str], Any], dtype: type = object) -> None:
         # Most columns repeat a few values, which are then read and held once.
-        self.parse = lru_cache(maxsize=1 << 15)(lambda cell: parse(cell or ""))
-        self._numeric = numeric
+        self._parse = cache(lambda cell: parse(cell or ""))
+        self._dtype = dtype
 
-    def read(self, table: Table, name: str, problems: list[Problem]) -> list[Any]:
-        """A column's values, with None and an entry in `problems` for each bad cell."""
-        cells = table.number_cells(name) if self._numeric else table.columns[name]
-        try:
-            return list(map(self.parse, cells))
-        except ValueError:
-            pass
+    def read(self, table: Table, name: str, problems: list[Problem]) -> Array:
+        """A column's values. A bad cell leaves a zero, and an entry in `problems`."""
+        cells = table.number_cells(name) if self._dtype is float else table.columns[name]
+        if self._parse.cache_info().currsize > _MAX_REMEMBERED_CELLS:
+            self._parse.cache_clear()
+        with suppress(ValueError):
+            return np.fromiter(map(self._parse, cells), self._dtype, len(table))
         ids = table.columns.get(ID_COLUMN, [None] * len(table))
-        values = []
-        for cell, line, request_id in zip(cells, table.lines, ids, strict=True):
+        values: Array = np.zeros(len(table), self._dtype)
+        for row, cell in enumerate(cells):
             try:
-                values.append(self.parse(cell))
+                values[row] = self._parse(cell)
             except ValueError as error:
-                values.append(None)
                 message = f"{name} is {quoted(cell) if cell else 'blank'}. {error}"
-                problems.append(Problem(message, line, request_id or None))
+                problems.append(Problem(message, table.lines[row], ids[row] or None))
         return values
 
 

@@ -52,18 +52,19 @@ def estimate(
 def _read_columns(path: StrPath, *wanted: tuple[str | None, Callable[[str], float]]) -> list[Array]:
     """Each named column's numbers. The array for a name of None is empty."""
     typed = {
-        at: (name.strip().lower(), CellType(parse, numeric=True))
+        at: (name.strip().lower(), CellType(parse, float))
         for at, (name, parse) in enumerate(wanted)
         if name is not None
     }
     names = list(dict.fromkeys(name for name, _ in typed.values()))
-    values: list[list[float]] = [[] for _ in wanted]
+    batches: list[list[Array]] = [[np.empty(0)] for _ in wanted]
     problems: list[Problem] = []
     for table in read_batches(path, names, [*names, ID_COLUMN]):
         table.require(names)
         for at, (name, kind) in typed.items():
-            values[at] += kind.read(table, name, problems)
+            batches[at].append(kind.read(table, name, problems))
         if problems:
             raise InputError(f"{path}, {columns.first_of(problems)}")
+    values = [np.concatenate(parts) for parts in batches]
     columns.require_rows(path, len(values[0]))
-    return [np.array(column) for column in values]
+    return values

@@ -67,7 +67,7 @@ def judge(metrics: Metrics, logged_success: float) -> tuple[Verdict, list[str]]:
         revisions.append(f"success {_exact(success)} is under {_exact(REVISE_BELOW_SUCCESS)}")
     if _denoised(logged_success - success) > REVISE_BELOW_LOGGED_BY:
         revisions.append(
-            f"success {_exact(success)} is over {100 * REVISE_BELOW_LOGGED_BY:g} points "
+            f"success {_exact(success)} is more than {100 * REVISE_BELOW_LOGGED_BY:g} points "
             f"below the logged {_exact(logged_success)}"
         )
     if holds or revisions:

@@ -33,8 +33,8 @@ class Log:
     latency_ms: Array
     requires_approval: Array
     unsafe_action: Array
-    propensity_score: Array | None
-    reward: Array | None
+    propensity_score: Array | None = None
+    reward: Array | None = None
 
     def __len__(self) -> int:
         return len(self.request_id)

@@ -3,8 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import compress
-from typing import Any
+from dataclasses import fields
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from eval_metrics.policies.log import Log, Requests
 from eval_metrics.reading.documents import json_or_none
 from eval_metrics.reading.paths import StrPath
 from eval_metrics.reading.tables import Table, read_batches
+from eval_metrics.stats.sample import Array
 
 REQUIRED = (
     *(ID_COLUMN, "user_query", "intent", "available_tools", "chosen_tool", "oracle_tool"),
@@ -41,13 +41,14 @@ class LogReader:
 
     def __init__(self, catalog: Catalog) -> None:
         self.problems: list[Problem] = []
+        self.sound_rows = 0
         self._catalog = catalog
-        self._values: dict[str, list[Any]] = defaultdict(list)
+        self._batches: dict[str, list[Array]] = defaultdict(list)
         self._line_of_id: dict[str, int] = {}
         self._has_off_policy = False
-        boolean = CellType(columns.parse_boolean)
-        amount = CellType(columns.parse_amount, numeric=True)
-        tool = CellType(self._parse_tool)
+        boolean = CellType(columns.parse_boolean, bool)
+        amount = CellType(columns.parse_amount, float)
+        tool = CellType(self._parse_tool, int)
         self._types = {
             "intent": CellType(str),
             "available_tools": CellType(self._parse_tools),
@@ -61,12 +62,8 @@ class LogReader:
             "unsafe_action": boolean,
         }
         self._off_policy_types = {
-            name: CellType(_or_blank(parse), numeric=True) for name, parse in OFF_POLICY.items()
+            name: CellType(_or_blank(parse), float) for name, parse in OFF_POLICY.items()
         }
-
-    @property
-    def sound_rows(self) -> int:
-        return len(self._values[ID_COLUMN])
 
     def read(self, path: StrPath, *, stop_at_problem: bool = False) -> None:
         """Raises InputError for what is wrong with the file as a whole."""
@@ -78,20 +75,12 @@ class LogReader:
         columns.require_rows(path, self.sound_rows + len(self.problems))
 
     def log(self) -> Log:
-        values = self._values
-        visible = {name: values[name] for name in Requests.__annotations__}
-        outcomes = {name: np.array(values[name]) for name in self._types if name not in visible}
-        propensity, reward = (
-            np.array(values[name]) if self._has_off_policy else None for name in OFF_POLICY
-        )
-        return Log(
-            self._catalog,
-            values[ID_COLUMN],
-            Requests(**visible),
-            **outcomes,
-            propensity_score=propensity,
-            reward=reward,
-        )
+        values = {name: np.concatenate(parts) for name, parts in self._batches.items()}
+        ids = values.pop(ID_COLUMN).tolist()
+        requests = Requests(*(values.pop(field.name).tolist() for field in fields(Requests)))
+        if not self._has_off_policy:
+            values = {name: values[name] for name in values.keys() - OFF_POLICY}
+        return Log(self._catalog, ids, requests, **values)
 
     def _on_bad_row(self, line: int, message: str) -> None:
         self.problems.append(Problem(message, line))
@@ -99,17 +88,19 @@ class LogReader:
     def _add(self, table: Table) -> None:
         problems = self._id_problems(table)
         batch = {name: kind.read(table, name, problems) for name, kind in self._types.items()}
-        batch[ID_COLUMN] = table.columns[ID_COLUMN]
-        batch["user_query"] = [query or "" for query in table.columns["user_query"]]
+        for name in (ID_COLUMN, "user_query"):
+            batch[name] = np.array([cell or "" for cell in table.columns[name]], object)
         # In JSON Lines, these two may first appear in a later batch.
         self._has_off_policy = OFF_POLICY.keys() <= table.columns.keys()
         for name, kind in self._off_policy_types.items():
-            blank = [math.nan] * len(table)
+            blank = np.full(len(table), math.nan)
             batch[name] = kind.read(table, name, problems) if self._has_off_policy else blank
-        bad_lines = {problem.line for problem in problems}
-        sound = [line not in bad_lines for line in table.lines]
+        if problems:
+            sound = ~np.isin(table.lines, [problem.line or 0 for problem in problems])
+            batch = {name: values[sound] for name, values in batch.items()}
         for name, values in batch.items():
-            self._values[name] += compress(values, sound) if problems else values
+            self._batches[name].append(values)
+        self.sound_rows += len(batch[ID_COLUMN])
         self.problems += problems
 
     def _id_problems(self, table: Table) -> list[Problem]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from eval_metrics.policies.log import Log
+from eval_metrics.policies.scoring import score
 from eval_metrics.policies.trial import Trial
 from eval_metrics.policies.weights import Weights
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, Interval, mean_interval
@@ -28,24 +29,17 @@ class Measures:
 
 def measure_trial(trial: Trial, log: Log, weights: Weights) -> Measures:
     decisions, worst = trial.as_logged, trial.worst_case
-    scores = decisions.scores(weights)
     measures = _measure(
-        score=scores,
-        success_rate=decisions.success,
-        correct_tool_selection_rate=decisions.correct,
-        unsafe_action_rate=decisions.unsafe,
+        **decisions.scored_outcomes(),
         unsafe_action_rate_worst_case=_more_often(decisions.unsafe, worst.unsafe),
         approval_required_action_rate=decisions.requires_approval,
-        unresolved_request_rate=~decisions.resolved,
         error_rate=decisions.error,
         error_rate_worst_case=_more_often(decisions.error, worst.error),
         low_support_share=log.support(decisions.tool) < MIN_SUPPORT,
-        average_cost=decisions.cost,
-        average_latency_ms=decisions.latency_ms,
         estimated_regret_vs_oracle=decisions.oracle_utility - decisions.utility,
     )
-    measures.metrics["score"] = round(measures.metrics["score"], SCORE_PLACES)
-    measures.intervals["score"] = _score_interval(scores, weights)
+    measures.metrics["score"] = round(score(measures.metrics, weights, log.catalog), SCORE_PLACES)
+    measures.intervals["score"] = _score_interval(decisions.scores(weights), weights)
     return measures
 
 

@@ -1,8 +1,9 @@
 """What a choice of tool would have led to. The evaluator and the generator share these rules."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -47,9 +48,9 @@ class Decisions:
     def unsafe(self) -> Array:
         unsafe: Array = self.requires_approval & ~self.approved
         for at, tool in enumerate(self.catalog.tools):
-            if tool.unsafe_for_intents:
+            if barred := {intent.casefold() for intent in tool.unsafe_for_intents}:
                 rows = np.flatnonzero(self.tool == at).tolist()
-                unsafe[[row for row in rows if self.intent[row] in tool.unsafe_for_intents]] = True
+                unsafe[[row for row in rows if self.intent[row].casefold() in barred]] = True
         return unsafe
 
     @property
@@ -73,16 +74,20 @@ class Decisions:
     def oracle_utility(self) -> Array:
         return self._net(SUCCESS_REWARD, self.oracle)
 
+    def scored_outcomes(self) -> dict[str, Array]:
+        """What the score is made of, under the names of their means."""
+        return {
+            "success_rate": self.success,
+            "correct_tool_selection_rate": self.correct,
+            "unsafe_action_rate": self.unsafe,
+            "unresolved_request_rate": ~self.resolved,
+            "average_cost": self.cost,
+            "average_latency_ms": self.latency_ms,
+        }
+
     def scores(self, weights: Weights) -> Array:
         """A policy's score is the mean of these, so two policies can be compared row by row."""
-        return 100 * (
-            weights.success * self.success
-            + weights.correct_tool * self.correct
-            + weights.safety * ~self.unsafe
-            + weights.unresolved * self.resolved
-            + weights.cost * (1 - self.cost / (self.catalog.max_cost or 1))
-            + weights.latency * (1 - self.latency_ms / (self.catalog.max_latency_ms or 1))
-        )
+        return np.asarray(score(self.scored_outcomes(), weights, self.catalog))
 
     def _of_tool(self, field: str) -> Array:
         return self.catalog.column(field).take(self.tool)
@@ -91,3 +96,15 @@ class Decisions:
         cost = self.catalog.column("avg_cost").take(tools)
         seconds = self.catalog.column("avg_latency_ms").take(tools) / 1000
         return np.asarray(outcome - COST_PENALTY * cost - LATENCY_PENALTY_PER_SECOND * seconds)
+
+
+def score(outcomes: Mapping[str, Any], weights: Weights, catalog: Catalog) -> Any:
+    """A policy's score from its metrics, or each request's from arrays of outcomes."""
+    return 100 * (
+        weights.success * outcomes["success_rate"]
+        + weights.correct_tool * outcomes["correct_tool_selection_rate"]
+        + weights.safety * (1 - outcomes["unsafe_action_rate"])
+        + weights.unresolved * (1 - outcomes["unresolved_request_rate"])
+        + weights.cost * (1 - outcomes["average_cost"] / (catalog.max_cost or 1))
+        + weights.latency * (1 - outcomes["average_latency_ms"] / (catalog.max_latency_ms or 1))
+    )

@@ -122,7 +122,8 @@ def _margin(pulls: Array, unseen: float) -> float:
     A few heavy rows carry such an estimate, and a log that happens to lack them shows both a low
     value and a low variance. So the variance is taken at the bound, not at the estimate: it grows
     with the distance at the rate of the third moment over the second. Both count one imagined
-    row, of pull `unseen`, which keeps the interval open when no reward was seen.
+    row, of pull `unseen`, which keeps the interval open when no reward was seen. The variance is
+    never taken to shrink: the third moment is too noisy to narrow an interval by.
     """
     squares = pulls**2
     variance, z = float(squares.sum()), normal_quantile(DEFAULT_CONFIDENCE)
