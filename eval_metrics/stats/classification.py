@@ -1,0 +1,125 @@
+"""Scores of a classifier: by class, by confidence, and against another on the same items."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, Interval
+from eval_metrics.stats.kinds import SCALAR, Mean, Rate
+from eval_metrics.stats.sample import Sample
+
+CALIBRATION_BINS = 10
+
+
+@dataclass(frozen=True)
+class Tally:
+    total: int
+    matched: int
+
+    @property
+    def share(self) -> float | None:
+        return self.matched / self.total if self.total else None
+
+
+@dataclass(frozen=True)
+class ClassScore:
+    """Precision is None for a class that is never predicted, and recall if never expected."""
+
+    expected: int
+    predicted: int
+    matched: int
+    precision: float | None
+    recall: float | None
+    f1: float
+
+
+@dataclass(frozen=True)
+class CalibrationBin:
+    """The items whose confidence is over `low` and at most `high`. The first bin also holds 0."""
+
+    low: float
+    high: float
+    n: int
+    mean_confidence: float
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Calibration:
+    n: int
+    expected_calibration_error: float
+    brier_score: float
+    bins: list[CalibrationBin]
+
+
+def accuracy(hits: Sequence[bool]) -> tuple[float, Interval]:
+    """The share of hits among one or more items, with its interval."""
+    sample = Sample.of(hits)
+    return _value(Rate(), sample), Rate().intervals(sample, DEFAULT_CONFIDENCE)[SCALAR]
+
+
+def tallies(keys: Sequence[str | None], hits: Sequence[bool]) -> dict[str, Tally]:
+    """Items and hits for each key but None, in the order that the keys first appear."""
+    cohorts = {key: at for at, key in enumerate(dict.fromkeys(keys))}
+    cohort = np.array([cohorts[key] for key in keys], np.intp)
+    sample = Sample((np.array(hits, bool),), np.arange(len(keys)), cohort, len(cohorts))
+    counts = zip(cohorts, sample.sizes, sample.totals(sample.values[0]), strict=True)
+    return {key: Tally(total, matched) for key, total, matched in counts if key is not None}
+
+
+def class_scores(expected: Sequence[str], predicted: Sequence[str | None]) -> dict[str, ClassScore]:
+    """Each class that is expected or predicted. A prediction of None is a miss and no class."""
+    hits = [wanted == given for wanted, given in zip(expected, predicted, strict=True)]
+    by_expected, by_predicted = tallies(expected, hits), tallies(predicted, hits)
+    nothing, scores = Tally(0, 0), {}
+    for label in by_expected | by_predicted:
+        wanted, given = by_expected.get(label, nothing), by_predicted.get(label, nothing)
+        f1 = 2 * wanted.matched / (wanted.total + given.total)
+        scores[label] = ClassScore(
+            wanted.total, given.total, wanted.matched, given.share, wanted.share, f1
+        )
+    return scores
+
+
+def macro_f1(scores: dict[str, ClassScore]) -> float:
+    return _value(Mean(), Sample.of([score.f1 for score in scores.values()]))
+
+
+def calibration(confidences: Sequence[float], hits: Sequence[bool]) -> Calibration:
+    """How far one or more confidences, from 0 to 1, are from the chance of being right."""
+    stated, right = np.array(confidences, float), np.array(hits, bool)
+    edges = [at / CALIBRATION_BINS for at in range(CALIBRATION_BINS + 1)]
+    bin_of = np.searchsorted(edges[1:-1], stated)
+    bins = [
+        CalibrationBin(
+            low=edges[at],
+            high=edges[at + 1],
+            n=int(inside.sum()),
+            mean_confidence=_value(Mean(), Sample.of(stated[inside])),
+            accuracy=_value(Rate(), Sample.of(right[inside])),
+        )
+        for at in range(CALIBRATION_BINS)
+        if (inside := bin_of == at).any()
+    ]
+    gap = math.fsum(part.n * abs(part.accuracy - part.mean_confidence) for part in bins)
+    brier = _value(Mean(), Sample.of((stated - right) ** 2))
+    return Calibration(len(stated), gap / len(stated), brier, bins)
+
+
+def mcnemar_p(only_first: int, only_second: int) -> float:
+    """McNemar's exact two-sided p-value, from the items that only one of two got right."""
+    fewer, more = sorted((only_first, only_second))
+    if more - fewer <= 1:
+        return 1.0
+    from scipy.special import betainc
+
+    # The chance of `fewer` heads or fewer from a fair coin.
+    return 2 * float(betainc(more, fewer + 1, 0.5))
+
+
+def _value(kind: Rate | Mean, sample: Sample) -> float:
+    if (value := kind.value(sample)) is None:
+        raise ValueError("there is no item to score")
+    return value
