@@ -1,3 +1,0 @@
-from eval_metrics.cli.app import new_app
-
-app = new_app("routes")

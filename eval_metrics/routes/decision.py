@@ -1,0 +1,72 @@
+"""What a router decided on one question, read from whichever shape it answered in."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from eval_metrics.routes.calls import UnusableResultError, field
+from eval_metrics.routes.labels import as_label
+
+# A softmax in single precision can overshoot 1 by this much.
+_ROUNDING = 1e-6
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """There is a route or an error. `unreadable` names optional fields that had to be dropped."""
+
+    route: str | None = None
+    reason: str = ""
+    source: str = ""
+    candidates: tuple[str, ...] = ()
+    confidence: float | None = None
+    contextualized: bool = False
+    error: str | None = None
+    unreadable: tuple[str, ...] = ()
+
+
+def read_decision(answer: object) -> Decision:
+    if label := as_label(answer):
+        return Decision(label)
+    if (route := as_label(field(answer, "route"))) is None:
+        raise UnusableResultError(answer, "route")
+    stated = field(answer, "confidence")
+    confidence, candidates = as_confidence(stated), _candidates(answer)
+    dropped = {
+        "confidence": stated is not None and confidence is None,
+        "candidates": candidates is None,
+    }
+    return Decision(
+        route,
+        reason=_text(field(answer, "reason")),
+        source=_text(field(answer, "source")),
+        candidates=candidates or (),
+        confidence=confidence,
+        unreadable=tuple(name for name in dropped if dropped[name]),
+    )
+
+
+def as_confidence(value: Any) -> float | None:
+    """A number from 0 to 1, of any numeric type. Anything else is None."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return min(number, 1.0) if 0 <= number <= 1 + _ROUNDING else None
+
+
+def _candidates(answer: object) -> tuple[str, ...] | None:
+    ordered = field(answer, "ordered_routes")
+    chain = field(answer, "candidates") if ordered is None else ordered
+    if callable(chain):
+        chain = chain()
+    if chain is None:
+        return ()
+    if isinstance(chain, str) or not isinstance(chain, Iterable):
+        return None
+    labels = [as_label(item) or as_label(field(item, "route")) for item in chain]
+    return None if None in labels else tuple(filter(None, labels))
+
+
+def _text(value: object) -> str:
+    return "" if value is None else as_label(value) or str(value).strip()

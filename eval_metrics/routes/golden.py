@@ -1,0 +1,125 @@
+"""The golden set: a JSON document or a table."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from eval_metrics.errors import InputError, quoted
+from eval_metrics.reading.documents import parse_json, read_json
+from eval_metrics.reading.paths import StrPath, open_text
+from eval_metrics.reading.section import Section
+from eval_metrics.reading.tables import MAX_TABLE_BYTES, read_table
+from eval_metrics.routes import entries
+from eval_metrics.routes.checks import Checks, read_checks
+
+COLUMNS = ("id", "question", "expected_route")
+_JSON_COLUMNS = ("history", "conversation_history", "checks")
+
+History = list[dict[str, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    id: str
+    text: str
+    expected_route: str
+    turns: tuple[tuple[str, str], ...]
+    checks: Checks | None
+
+    def history(self) -> History:
+        """A fresh copy, for users' code to change as it likes."""
+        return [{"role": role, "content": content} for role, content in self.turns]
+
+    def private_texts(self) -> list[str]:
+        return [self.text, *(content for _, content in self.turns)]
+
+
+@dataclass(frozen=True)
+class GoldenSet:
+    name: str
+    questions: list[Question]
+    tables_json: str
+
+    def metadata(self) -> dict[str, Any]:
+        """A fresh copy of all that a router is told beside the question."""
+        return {"datasets": [], "tables": json.loads(self.tables_json)}
+
+
+def read_golden(path: StrPath, *, with_checks: bool = False) -> GoldenSet:
+    """Checks are read only when asked for, so that a mistake in one does not stop routing."""
+    source = Path(path)
+    if _is_document(source):
+        document = _document(source)
+        rows = iter(entries.objects(document, "questions", ", ".join(COLUMNS)))
+        tables = _tables(document)
+    else:
+        rows, tables = _rows(source), []
+    questions: dict[str, Question] = {}
+    for row in rows:
+        question = _question(row, with_checks)
+        if question.id in questions:
+            raise row.error("id", f"{quoted(question.id)} is repeated. Give each question its own.")
+        questions[question.id] = question
+    if not questions:
+        raise InputError(
+            f'{source}: has no questions. Add some, as rows or as a "questions" list, '
+            f"each with {', '.join(COLUMNS)}."
+        )
+    return GoldenSet(source.name, list(questions.values()), json.dumps(tables))
+
+
+def _is_document(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        return suffix == ".json"
+    with open_text(path, MAX_TABLE_BYTES) as file:
+        return file.read(1024).lstrip().startswith("{")
+
+
+def _document(path: Path) -> Section:
+    content = read_json(path)
+    return Section(content if isinstance(content, dict) else {"questions": content}, path)
+
+
+def _rows(path: Path) -> Iterator[Section]:
+    table = read_table(path, COLUMNS)
+    table.require(COLUMNS)
+    nested = [name for name in _JSON_COLUMNS if name in table.columns]
+    for at, line in enumerate(table.lines):
+        row = Section({name: table.columns[name][at] for name in COLUMNS}, f"{path}, line {line}")
+        for name in nested:
+            try:
+                row.content[name] = parse_json(table.columns[name][at] or "null")
+            except ValueError:
+                raise row.error(name, "is not valid JSON. Correct the cell, or empty it.") from None
+        yield row
+
+
+def _question(row: Section, with_checks: bool) -> Question:
+    identifier, text = entries.label(row, "id"), entries.text(row, "question")
+    if not text.strip():
+        raise row.error("question", "is blank. Write the question, or remove the entry.")
+    history_key = "history" if row.content.get("history") else "conversation_history"
+    turns = tuple(
+        (entries.text(turn, "role"), entries.text(turn, "content"))
+        for turn in entries.objects(row, history_key, "role, content")
+    )
+    checks = read_checks(entries.nested(row, "checks")) if with_checks else None
+    return Question(identifier, text, entries.label(row, "expected_route"), turns, checks)
+
+
+def _tables(document: Section) -> list[dict[str, Any]]:
+    sheets = entries.objects(entries.nested(document, "profile"), "sheets", "name, rows, columns")
+    return [
+        {
+            "filename": document.text("source_file", ""),
+            "sheet": sheet.content.get("name", ""),
+            "table": f"golden_sheet_{number}",
+            "rows": sheet.content.get("rows") or 0,
+            "columns": sheet.content.get("columns") or [],
+            "semantic_columns": entries.nested(sheet, "detected").content.get("semantic") or [],
+        }
+        for number, sheet in enumerate(sheets, 1)
+    ]

@@ -1,0 +1,30 @@
+"""Routes and ids as text, and when two routes are the same."""
+
+import unicodedata
+from collections.abc import Iterable
+from enum import Enum
+from numbers import Integral
+
+
+def as_label(value: object) -> str | None:
+    """Text, a whole number or an enum member as a label. Anything else, or a blank, is None."""
+    if isinstance(value, Enum):
+        value = value.value if isinstance(value.value, str) else value.name
+    if isinstance(value, str | Integral):
+        return str(value).strip() or None
+    return None
+
+
+def folded(text: str) -> str:
+    """The form in which texts are compared: without case, however their accents are encoded."""
+    return unicodedata.normalize("NFC", text.casefold())
+
+
+def spellings(expected: Iterable[str], others: Iterable[str]) -> dict[str, str]:
+    """For each way that a route is written, the one way that a report writes it.
+
+    The golden set's own spelling wins, and among several the one with the most lower case.
+    """
+    written = sorted(set(others)) + sorted(set(expected))
+    chosen = {folded(route): route for route in written}
+    return {route: chosen[folded(route)] for route in written}

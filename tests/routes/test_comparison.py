@@ -1,0 +1,58 @@
+import pytest
+
+from eval_metrics.errors import InputError
+from eval_metrics.routes import Change, check_answers, compare, evaluate
+
+
+def stored(*rows, **heading):
+    """A report with only the keys that the first release wrote. These must always open."""
+    keys = ("id", "expected_route", "actual_route")
+    results = [dict(zip(keys, row, strict=True), matched=row[1] == row[2]) for row in rows]
+    return {"evaluation_scope": "routing_only", "results": results, **heading}
+
+
+def test_what_broke_and_what_was_fixed(golden, replying):
+    path = golden(*"aaaaaaaa")
+    old = evaluate(path, replying(*"abbbbbab"))
+    evaluate(path, replying(ValueError(), *"aaaaaac"), output="new.json")
+    comparison = compare(old, "new.json")
+    assert comparison.broke == [Change("q1", "a", "a", None)]
+    assert [change.id for change in comparison.fixed] == ["q2", "q3", "q4", "q5", "q6"]
+    assert (comparison.old_accuracy, comparison.new_accuracy) == (0.25, 0.75)
+    assert comparison.difference == 0.5
+    assert comparison.p_value == pytest.approx(2 * (1 + 6) / 2**6)
+    assert comparison.warnings == []
+
+
+def test_only_the_same_questions_are_paired(write):
+    old = stored(("1", "a", "a"), ("2", "a", "a"), ("3", "a", "a"), mode="full-router")
+    new = stored(("4", "a", "b"), ("2", "b", "a"), (1, "A", "A"), mode="predictions")
+    found = compare(write("old.json", old), write("new.json", new))
+    assert (found.paired, found.broke, found.new_accuracy, found.p_value) == (1, [], 1, 1)
+    assert (found.only_in_old, found.only_in_new, found.relabelled) == (["3"], ["4"], ["2"])
+    codes = [warning.code for warning in found.warnings]
+    assert codes == ["routes.unpaired", "routes.relabelled", "routes.mode_changed"]
+
+
+def test_answer_reports_compare_only_with_each_other(golden, replying):
+    path = golden({"checks": {"count": 1}}, {})
+    old, new = check_answers(path, replying("1")), check_answers(path, replying("2"))
+    comparison = compare(old, new)
+    assert (comparison.paired, len(comparison.broke)) == (1, 1)
+    with pytest.raises(InputError, match="measure different things"):
+        compare(old, evaluate(path, replying("a", "a")))
+
+
+@pytest.mark.parametrize(
+    ("new", "cause"),
+    [
+        ({"questions": []}, "is not a report"),
+        (stored(("2", "a", "a")), "no question in common"),
+        (stored(("1", "a", "a"), ("1", "a", "b")), "'1' is repeated"),
+        ({"results": [{"id": "1", "expected_route": "a"}]}, "matched: is missing"),
+        (stored(("1", "a", "a"), version=2), "Upgrade"),
+    ],
+)
+def test_what_cannot_be_compared_is_refused(write, new, cause):
+    with pytest.raises(InputError, match=cause):
+        compare(write("old.json", stored(("1", "a", "a"))), write("new.json", new))
