@@ -7,6 +7,7 @@ from eval_metrics.errors import counted, listed, quoted
 from eval_metrics.notices import Notice, Severity
 from eval_metrics.routes.decision import Decision
 from eval_metrics.routes.golden import Question
+from eval_metrics.routes.labels import lookalikes
 from eval_metrics.routes.summary import Summary
 
 _OPTIONAL_FIELDS = {
@@ -80,6 +81,11 @@ def summary_notices(summary: Summary) -> Iterator[Notice]:
             "routes.unexpected_route",
             f"No question expects {listed(map(quoted, unknown))}, which the router chose. "
             "Check the spelling, or add questions for each such route.",
+        )
+    if groups := [" and ".join(map(quoted, group)) for group in lookalikes(summary.by_route)]:
+        yield Notice(
+            "routes.similar_labels",
+            f"These count as different routes: {listed(groups)}. Spell one route one way.",
         )
     routed = summary.total - summary.errors
     if summary.calibration and summary.calibration.n < routed:

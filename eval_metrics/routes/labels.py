@@ -1,6 +1,7 @@
 """Routes and ids as text, and when two routes are the same."""
 
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from enum import Enum
 from numbers import Integral
@@ -16,8 +17,16 @@ def as_label(value: object) -> str | None:
 
 
 def folded(text: str) -> str:
-    """The form in which texts are compared: without case, however their accents are encoded."""
-    return unicodedata.normalize("NFC", text.casefold())
+    """The form in which texts are compared: without case, and in one Unicode form."""
+    return unicodedata.normalize("NFKC", text.casefold())
+
+
+def lookalikes(routes: Iterable[str]) -> list[list[str]]:
+    """The groups of routes that differ only in spaces and punctuation."""
+    groups = defaultdict(list)
+    for route in routes:
+        groups["".join(filter(str.isalnum, folded(route)))].append(route)
+    return [group for letters, group in groups.items() if letters and len(group) > 1]
 
 
 def spellings(expected: Iterable[str], others: Iterable[str]) -> dict[str, str]:

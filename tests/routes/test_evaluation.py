@@ -67,6 +67,11 @@ def test_a_route_has_one_spelling(golden, replying):
     assert (summary.matched, list(summary.by_route)) == (3, ["sql", "Caf\u00e9"])
 
 
+def test_a_slip_in_a_golden_label_gets_a_warning(golden, replying):
+    report = evaluate(golden("sql", "sql."), replying("sql", "sql"))
+    assert (report.summary.matched, codes(report)) == (1, ["routes.similar_labels"])
+
+
 def test_the_confusion_matrix_grows_with_the_questions_not_the_routes_squared(golden, replying):
     routes = [f"r{number}" for number in range(2_000)]
     summary = evaluate(golden(*routes), replying(*reversed(routes))).summary

@@ -131,8 +131,8 @@ def example(
     from eval_metrics.routes.example import FILES, copy_example
 
     copy_example(folder)
-    golden, router, _ = (shlex.quote(str(folder / name)) for name in FILES)
-    say("info", f"Wrote {', '.join(FILES)} in {folder}.")
+    golden, router, answerer = (shlex.quote(str(folder / name)) for name in FILES)
+    say("info", f"Wrote {golden}, {router} and {answerer}.")
     say(
         "try",
         f"eval-metrics routes evaluate {golden} --router {router}:Router "

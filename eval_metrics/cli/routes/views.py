@@ -112,7 +112,7 @@ def _routes(summary: Summary, most: int | None) -> str:
         (route, score.expected, _score(score.precision), _score(score.recall), _score(score.f1))
         for route, score in sorted(summary.by_route.items(), key=lambda item: item[1].f1)
     ]
-    header = ("Route", "Expected", "Precision", "Recall", "F1")
+    header = ("Route", "N", "Precision", "Recall", "F1")
     return _table("Routes, weakest first", header, rows, most)
 
 
