@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from eval_metrics.cli.main import run
+from fixtures.database import write_database
 
 settings.register_profile(
     "seeded",
@@ -56,3 +57,26 @@ def command():
 @pytest.fixture(scope="session")
 def root():
     return Path(__file__).parent.parent
+
+
+@pytest.fixture
+def database(tmp_path):
+    """Write rows into a new observer database."""
+
+    def write(*rows, name="observer.db", tables=None):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        return write_database(tmp_path / name, rows, tables)
+
+    return write
+
+
+@pytest.fixture
+def file(tmp_path):
+    """Write a text or bytes into a new file."""
+
+    def write(name, content):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return tmp_path / name
+
+    return write
