@@ -30,7 +30,7 @@ def progress_bar(description: str = "Working") -> Iterator[Callable[[float], Non
             while not finished.wait(_REFRESH_SECONDS):
                 bar.update(task, completed=shares[-1])
 
-    thread = threading.Thread(target=draw, daemon=True)
+    thread = threading.Thread(target=draw, name="progress", daemon=True)
     thread.start()
     try:
         yield shares.append

@@ -231,7 +231,7 @@ class Distribution(Kind):
             return float(low / self._scale)
         high = ordered[at + 1].item()
         if isinstance(low, float):
-            low, high = Fraction(low), Fraction(high)
+            low, high = Fraction(str(low)), Fraction(str(high))  # the decimals that were written
         return float((100 * low + hundredths * (high - low)) / (100 * self._scale))
 
     def _estimate(self, sample: Sample, percent: int, confidence: float) -> tuple[float, Interval]:

@@ -1,0 +1,105 @@
+import pytest
+from pytest import approx  # noqa: PT013
+
+from eval_metrics import InputError, compare
+from fixtures.rows import decision, run
+
+
+@pytest.fixture
+def cells(file):
+    """Runs from (configuration, workload, passes, runs)."""
+
+    def write(*cells):
+        rows = [
+            f"{config}-{workload}-{n},{config},{workload},{n < passes},{n}"
+            for config, workload, passes, runs in cells
+            for n in range(runs)
+        ]
+        header = "run_id,baseline_or_ablation,workload_id,passed,human_edit_count"
+        return file("runs.csv", "\n".join([header, *rows]))
+
+    return write
+
+
+def only(runs, metric="TaskSuccessRate", **options):
+    [difference] = compare(runs=runs, baseline="old", metric=metric, **options).comparisons
+    return difference
+
+
+def codes(result):
+    return {warning.code: warning.message for warning in result.warnings}
+
+
+def test_a_harder_mix_of_workloads_does_not_flip_the_sign(cells):
+    runs = cells(
+        ("new", "easy", 9, 10),
+        ("new", "hard", 16, 40),
+        ("old", "easy", 28, 40),
+        ("old", "hard", 2, 10),
+    )
+    found = only(runs)
+    assert (found.value, found.baseline_value, found.difference) == approx((0.65, 0.45, 0.2))
+    assert (found.n, found.baseline_n) == (50, 50)
+    assert only(runs, within="none").difference == approx(25 / 50 - 30 / 50)
+
+
+def test_a_workload_that_one_side_lacks_is_named_and_left_out(cells):
+    runs = cells(("new", "w1", 1, 2), ("new", "extra", 9, 9), ("old", "w1", 1, 4))
+    assert only(runs).difference == 0.25
+    assert "'extra'" in codes(compare(runs=runs, baseline="old"))["compare.unmatched_workload"]
+
+
+def test_with_no_workload_in_common_the_difference_is_null(cells):
+    found = only(cells(("new", "w1", 1, 2), ("old", "w2", 1, 4)))
+    assert (found.difference, found.p_value, found.note) == (None, None, "denominator zero")
+
+
+def test_one_run_per_cell_gets_an_answer_and_a_warning(cells):
+    runs = cells(*((c, f"w{w}", int(c == "new"), 1) for c in ("new", "old") for w in range(5)))
+    found = only(runs)
+    assert (found.difference, found.p_value) == (1, 0.0625)
+    assert found.low < 0.5
+    assert "compare.underpowered" in codes(compare(runs=runs, baseline="old"))
+
+
+def test_sums_are_compared_per_run(cells):
+    found = only(cells(("new", "w", 0, 3), ("old", "w", 0, 9)), "HumanEditCount")
+    assert (found.value, found.baseline_value) == (3 / 3, 36 / 9)
+
+
+def test_holm_runs_within_each_column(cells):
+    runs = cells(("a", "w", 4, 4), ("b", "w", 1, 4), ("old", "w", 0, 4))
+    result = compare(runs=runs, baseline="old", metric=["TaskSuccessRate", "HumanEditCount"])
+    rates = [each for each in result.comparisons if each.metric == "TaskSuccessRate"]
+    assert [each.p_adjusted for each in rates] == approx([2 * 2 / 70, 1])
+
+
+def test_percentiles_are_pooled_and_means_get_a_ratio(cli, database):
+    times = [("old", "w1", 10), ("old", "w2", 40), ("new", "w1", 15), ("new", "w2", 240)]
+    rows = [run(f"r{n}", "pass", n * 1000, n * 1000 + t, c, w) for n, (c, w, t) in enumerate(times)]
+    arguments = ["compare", "--observer-db", database(*rows, decision(1, 5)), "--baseline", "old"]
+    result = cli(*arguments, "--format", "json").json
+    found = {each["metric"]: each for each in result["comparisons"]}
+    assert list(result) == ["by", "baseline", "comparisons", "warnings"]
+    assert found["TimeToCompletion.mean_seconds"]["ratio"] == approx(3)
+    assert found["TimeToCompletion.p50_seconds"]["difference"] == 127.5 - 25
+    assert found["TimeToCompletion.p50_seconds"]["method"].startswith("pooled")
+    assert found["HumanEditCount"]["note"] == "upstream data missing"
+    assert "+102" in cli(*arguments, "--format", "table").out
+    assert cli(*arguments, "--format", "csv").out.startswith("group,metric,baseline_value,value,")
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ({"baseline": "Old"}, "Did you mean 'old'"),
+        ({"metric": "SuccessRate"}, "Did you mean 'TaskSuccessRate'"),
+        ({"metric": "TunnelOverhead"}, "is not compared"),
+        ({"within": "workload"}, "Did you mean 'workload_id'"),
+        ({"by": "family,stage"}, "one field"),
+        ({"confidence": float("nan")}, "such as 0.95"),
+    ],
+)
+def test_mistakes_get_advice(cells, options, advice):
+    with pytest.raises(InputError, match=advice):
+        compare(runs=cells(("old", "w", 1, 1)), **{"baseline": "old"} | options)

@@ -1,0 +1,125 @@
+"""Comparisons, against SciPy and statsmodels."""
+
+import subprocess
+import sys
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx  # noqa: PT013
+from scipy import stats
+from statsmodels.regression.linear_model import OLS
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.proportion import confint_proportions_2indep
+
+from eval_metrics.stats.kinds import SCALAR, Distribution, Mean, Rate, Sum
+from eval_metrics.stats.permutation import holm, permutation_p, smallest_p
+from eval_metrics.stats.sample import Sample
+
+
+def within(kind, *strata):
+    return kind.compare_within([tuple(map(Sample.of, pair)) for pair in strata], 0.95)[SCALAR]
+
+
+@pytest.mark.parametrize(
+    "counts", [(8, 10, 3, 10), (0, 4, 4, 4), (1, 1, 0, 1), (260, 500, 221, 500)]
+)
+def test_one_stratum_gives_newcombes_interval_and_fishers_test(counts):
+    hits, n, base_hits, base_n = counts
+    found = within(Rate(), (np.arange(n) < hits, np.arange(base_n) < base_hits))
+    assert found.bounds == approx(confint_proportions_2indep(*counts, method="newcomb"))
+    table = [[hits, n - hits], [base_hits, base_n - base_hits]]
+    assert found.p_value == approx(stats.fisher_exact(table).pvalue)
+
+
+def stratum(highest):
+    scores = st.lists(st.integers(0, highest), min_size=2, max_size=5)
+    return scores.flatmap(
+        lambda s: st.tuples(st.just(np.array(s, float)), st.integers(1, len(s) - 1))
+    )
+
+
+@given(st.lists(stratum(1), min_size=1, max_size=3) | st.lists(stratum(9), min_size=1, max_size=3))
+def test_the_permutation_test_agrees_with_dealing_every_hand(strata):
+    hands = product(*(combinations(scores, k) for scores, k in strata))
+    totals = np.array([sum(map(sum, hand)) for hand in hands])
+    distances = np.abs(totals - totals.mean())
+    assert permutation_p(strata) == approx(np.mean(distances >= distances[0] - 1e-9))
+
+
+@pytest.mark.parametrize(("n", "k"), [(30, 10), (30, 20), (160, 80)])
+def test_resampling_and_the_normal_curve_agree_with_scipy(n, k):
+    scores = np.random.default_rng(1).normal(size=n) + 0.4 * (np.arange(n) < k)
+    expected = stats.permutation_test(
+        (scores[:k], scores[k:]),
+        lambda a, b, axis: abs(a.mean(axis) - b.mean(axis)),
+        alternative="greater",
+        random_state=0,
+    )
+    assert permutation_p([(scores, k)]) == approx(expected.pvalue, abs=0.02)
+
+
+def test_five_pairs_cannot_reach_significance():
+    assert smallest_p([(2, 1)] * 5) == within(Rate(), *[([True], [False])] * 5).p_value == 2 / 32
+    assert smallest_p([(4, 1)]) == 1 / 4
+
+
+def test_one_run_per_cell_gives_the_paired_t_test_on_log_ratios():
+    group, base = np.array([21, 95, 410, 8.5, 60]), np.array([10, 50, 190, 4, 33])
+    found = within(Mean(duration=True), *zip(group[:, None], base[:, None], strict=True))
+    logs = stats.ttest_rel(np.log(group), np.log(base))
+    assert found.ratio == approx(stats.gmean(group / base))
+    assert found.p_value == approx(logs.pvalue)
+    assert found.ratio_bounds == approx(tuple(np.exp(logs.confidence_interval())))
+    assert found.bounds == approx(tuple(stats.ttest_rel(group, base).confidence_interval()))
+
+
+def test_one_stratum_of_several_runs_gives_welchs_interval():
+    group, base = [3, 9, 4, 12], [1, 2, 2, 3, 1, 0]
+    found = within(Sum(), (group, base))
+    welch = stats.ttest_ind(group, base, equal_var=False).confidence_interval()
+    assert (found.value, found.baseline_value) == (7, 1.5)
+    assert found.bounds == approx(tuple(welch))
+
+
+def test_uneven_cells_give_the_robust_regression():
+    strata = [([5.0], [1.0, 2.0]), ([20.0, 26.0, 21.0], [19.0]), ([8.0, 7.0], [9.0, 3.0])]
+    cells = [
+        (v, side == 0, at) for at, pair in enumerate(strata) for side in (0, 1) for v in pair[side]
+    ]
+    design = [[is_group, *np.eye(3)[at]] for _, is_group, at in cells]
+    fit = OLS([value for value, _, _ in cells], design).fit(cov_type="HC2")
+    margin = stats.t.ppf(0.975, 4) * fit.bse[0]
+    assert within(Mean(), *strata).bounds == approx(
+        (fit.params[0] - margin, fit.params[0] + margin)
+    )
+
+
+def test_counts_that_happen_to_agree_get_no_interval():
+    assert within(Sum(), *[([2], [1])] * 5).bounds == (None, None)
+
+
+def test_a_zero_duration_has_no_ratio():
+    assert within(Mean(duration=True), ([0.0, 2.0], [1.0, 3.0])).ratio is None
+
+
+def test_medians_get_moods_test():
+    group, base = np.arange(8.0, 20), np.arange(0.5, 12)
+    found = Distribution({SCALAR: 50}).compare_pooled(Sample.of(group), Sample.of(base), 0.95)
+    assert found[SCALAR].p_value == approx(
+        stats.fisher_exact(stats.median_test(group, base).table).pvalue
+    )
+
+
+def test_holm_agrees_with_statsmodels_and_skips_nulls():
+    adjusted = holm([0.04, None, 0.01, 0.03, 0.9])
+    assert adjusted.pop(1) is None
+    assert adjusted == approx(multipletests([0.04, 0.01, 0.03, 0.9], method="holm")[1])
+
+
+def test_a_short_simulation_keeps_the_promises(root):
+    script = [sys.executable, root / "scripts/simulate.py", "--trials", "150"]
+    done = subprocess.run(script, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
