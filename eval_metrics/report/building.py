@@ -1,0 +1,129 @@
+"""`report` and `demo`: make every file in memory, then write the folder in one step."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Unpack
+
+from eval_metrics.analysis.study import InputOptions, OnProgress
+from eval_metrics.errors import listed
+from eval_metrics.evidence.inputs import Inputs
+from eval_metrics.notices import Notice
+from eval_metrics.output.folder import OutputFolder
+from eval_metrics.output.writer import writing
+from eval_metrics.reading.documents import read_toml
+from eval_metrics.reading.paths import StrPath
+from eval_metrics.reading.section import Section
+from eval_metrics.report.contents import Contents, compute
+from eval_metrics.report.latex_text import beyond_latin
+from eval_metrics.report.layout import DEFAULT_LAYOUT, FIGURE, TABLE
+from eval_metrics.report.manifest import MANIFEST, files_of_report, manifest_text
+from eval_metrics.report.sources import Sources
+from eval_metrics.report.texts import text_files
+
+_DEMO_REPORT = "report"
+
+
+@dataclass(frozen=True)
+class Report:
+    """A report that was written. `skipped` gives the reason for each item that it lacks."""
+
+    folder: Path
+    runs: int
+    tables: list[str]
+    figures: list[str]
+    skipped: dict[str, str]
+    warnings: list[Notice]
+
+
+def build(
+    out_dir: StrPath,
+    *,
+    layout: StrPath | None = None,
+    runs_filter: str | None = None,
+    overwrite: bool = False,
+    progress: OnProgress | None = None,
+    **inputs: Unpack[InputOptions],
+) -> Report:
+    """Write a report into a new folder, from `observer_db`, `runs`, `labels`, `bench`, `define`."""
+    document = Section(read_toml(layout or DEFAULT_LAYOUT), layout or "the default layout")
+    protected = [*Inputs.find(**inputs).paths(), *filter(None, [layout])]
+    sources = Sources.named(out_dir, inputs, layout, runs_filter)
+    with OutputFolder(
+        out_dir, overwrite=overwrite, our_files=files_of_report, inputs=protected
+    ) as folder:
+        report, files = _make(Path(out_dir), sources, document, progress)
+        folder.write(files)
+    return report
+
+
+def demo(directory: StrPath, *, progress: OnProgress | None = None) -> Report:
+    """Write a synthetic campaign into a new folder, with its report in the subfolder `report`."""
+    from eval_metrics.demo import campaign_files
+
+    layout = read_toml(DEFAULT_LAYOUT) | {"title": "A synthetic campaign", "synthetic": True}
+    with OutputFolder(directory) as folder, writing(directory), TemporaryDirectory() as scratch:
+        campaign, root = campaign_files(), Path(scratch)
+        for name, content in campaign.items():
+            (root / name).parent.mkdir(exist_ok=True)
+            (root / name).write_bytes(content)
+        inputs: InputOptions = {
+            "observer_db": root / "dbs",
+            "runs": [root / "runs", root / "annotations.csv"],
+            "labels": root / "labels",
+            "bench": list((root / "bench").iterdir()),
+        }
+        sources = Sources.named(root / _DEMO_REPORT, inputs, None, None)
+        document = Section(layout, "the default layout")
+        report, files = _make(Path(directory, _DEMO_REPORT), sources, document, progress)
+        folder.write(campaign | {f"{_DEMO_REPORT}/{name}": each for name, each in files.items()})
+    return report
+
+
+def _make(
+    folder: Path, sources: Sources, layout: Section, progress: OnProgress | None
+) -> tuple[Report, dict[str, bytes]]:
+    tell = progress or (lambda _: None)
+    contents = compute(sources, sources.find(), layout, lambda share: tell(share / 2))
+    pictures, undrawn = _pictures(contents, lambda share: tell((1 + share) / 2))
+    files = pictures | text_files(contents, pictures)
+    files[MANIFEST] = manifest_text(sources, layout.content, contents, files).encode()
+    tables, figures = (
+        [exhibit.name for exhibit in contents.exhibits if exhibit.item.kind == kind]
+        for kind in (TABLE, FIGURE)
+    )
+    warnings = [*contents.warnings, *_font_notices(files, undrawn)]
+    return Report(folder, contents.runs, tables, figures, contents.skipped, warnings), files
+
+
+def _pictures(contents: Contents, progress: OnProgress) -> tuple[dict[str, bytes], set[str]]:
+    """The files of the figures, and the letters that no font could draw."""
+    from eval_metrics.report.drawing import drawn, save  # Matplotlib is slow to load
+
+    files: dict[str, bytes] = {}
+    undrawn: set[str] = set()
+    figures = [exhibit for exhibit in contents.exhibits if exhibit.item.kind == FIGURE]
+    for done, exhibit in enumerate(figures, 1):
+        with drawn(exhibit) as (figure, fonts):
+            files |= {f"{exhibit.stem}.{suffix}": each for suffix, each in save(figure).items()}
+        undrawn |= fonts.missing
+        progress(done / len(figures))
+    return files, undrawn
+
+
+def _font_notices(files: dict[str, bytes], undrawn: set[str]) -> list[Notice]:
+    notices = []
+    latex = b"".join(content for name, content in files.items() if name.endswith(".tex"))
+    if letters := beyond_latin(latex.decode()):
+        message = (
+            f"pdfLaTeX has no font for {listed(letters, most=8)}. Compile the tables with LuaLaTeX "
+            "or XeLaTeX and a font that has them, or give Latin names under [labels] in a layout."
+        )
+        notices.append(Notice("report.non_latin", message, "info"))
+    if undrawn:
+        message = (
+            f"No installed font has {listed(sorted(undrawn), most=8)}, so figures show code points "
+            "there. Install a font that does, such as Noto Sans, and clear Matplotlib's font cache."
+        )
+        notices.append(Notice("report.missing_glyph", message))
+    return notices

@@ -1,0 +1,96 @@
+"""All that a report says, from one reading of its inputs."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+from eval_metrics.analysis.registry import Registry, metrics_of
+from eval_metrics.analysis.study import OnProgress, Study
+from eval_metrics.evidence.digests import Digests
+from eval_metrics.evidence.filtering.condition import runs_filter
+from eval_metrics.evidence.inputs import Inputs
+from eval_metrics.notices import Notice
+from eval_metrics.reading.documents import read_toml
+from eval_metrics.reading.section import Section
+from eval_metrics.report.exhibits import CannotFillError, Exhibit, Filled, fill
+from eval_metrics.report.layout import Layout, read_layout
+from eval_metrics.report.sources import Sources
+
+
+@dataclass(frozen=True)
+class Contents:
+    """`filled` and `skipped` go by the item's name, and `digests` by the input's, then by table."""
+
+    layout: Layout
+    runs: int
+    runs_filter: str | None
+    filled: dict[str, Filled]
+    skipped: dict[str, str]
+    warnings: list[Notice]
+    digests: dict[str, dict[str, str]]
+
+    @property
+    def exhibits(self) -> list[Exhibit]:
+        return [exhibit for each in self.filled.values() for exhibit in each.exhibits]
+
+
+def compute(
+    sources: Sources, inputs: Inputs, document: Section, progress: OnProgress | None = None
+) -> Contents:
+    """`document` is the layout."""
+    registry, condition = Registry.load(inputs.definition_files), runs_filter(sources.runs_filter)
+    layout, digests = read_layout(document, registry, condition), Digests()
+    study = Study(
+        inputs,
+        registry,
+        metrics_of(column for item in layout.items for column in item.columns),
+        [name for item in layout.items for name in item.fields],
+        [condition, *(item.condition for item in layout.items)],
+        digests=digests,
+        progress=progress,
+    )
+    for path in [*inputs.definition_files, *filter(None, [sources.layout])]:
+        digests.add_document(path, read_toml(path))
+
+    filled, skipped = {}, {}
+    for item in layout.items:
+        try:
+            filled[item.name] = fill(study, item, layout)
+        except CannotFillError as reason:
+            skipped[item.name] = str(reason)
+    selected, filter_notices = study.select(condition)
+    read = digests.to_dict()
+    contents = Contents(
+        layout,
+        int(selected.sum()),
+        sources.runs_filter,
+        filled,
+        skipped,
+        _warnings([*study.campaign.notices, *filter_notices], filled),
+        dict(
+            sorted((sources.name(path), read.get(path, {})) for path in {*inputs.databases, *read})
+        ),
+    )
+    _check_names(contents.exhibits)
+    return contents
+
+
+def _warnings(general: list[Notice], filled: dict[str, Filled]) -> list[Notice]:
+    """Each warning once, led by the names of its items unless it is about the whole campaign."""
+    items: dict[Notice, dict[str, None]] = defaultdict(dict)
+    for name, each in filled.items():
+        for notice in each.notices:
+            if notice not in general and notice.severity != "info":
+                items[notice][name] = None
+    return general + [
+        replace(notice, message=f"{', '.join(names)}: {notice.message}")
+        for notice, names in items.items()
+    ]
+
+
+def _check_names(exhibits: list[Exhibit]) -> None:
+    named: dict[str, Exhibit] = {}
+    for exhibit in exhibits:
+        if (earlier := named.setdefault(exhibit.name.lower(), exhibit)) is not exhibit:
+            raise exhibit.item.source.error(
+                "name", f"{exhibit.name} is also made by {earlier.item.source.where}. Rename one."
+            )

@@ -1,0 +1,68 @@
+"""Every file of a report that is text."""
+
+from base64 import b64encode
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+
+import jinja2
+
+from eval_metrics.analysis.registry import metrics_of
+from eval_metrics.errors import counted, listed
+from eval_metrics.output.formats import printable
+from eval_metrics.output.writer import encoded
+from eval_metrics.report.contents import Contents
+from eval_metrics.report.exhibits import Exhibit, Filled
+from eval_metrics.report.grid import grid_of, markdown
+from eval_metrics.report.latex_table import latex_table
+from eval_metrics.report.layout import TABLE
+from eval_metrics.report.macros import macros
+from eval_metrics.report.sheets import sheet
+
+INDEX = "index.html"
+
+
+def text_files(contents: Contents, pictures: Mapping[str, bytes]) -> dict[str, bytes]:
+    """By their paths in the report. The page embeds the SVG files among `pictures`."""
+    files = {}
+    for exhibit in contents.exhibits:
+        files[f"{exhibit.stem}.csv"] = sheet(exhibit)
+        if exhibit.item.kind == TABLE:
+            files[f"{exhibit.stem}.md"] = markdown(exhibit)
+            files[f"{exhibit.stem}.tex"] = latex_table(exhibit)
+    files |= {"numbers.tex": macros(contents.exhibits), INDEX: _page(contents, pictures)}
+    return {name: encoded(text) for name, text in files.items()}
+
+
+def _page(contents: Contents, pictures: Mapping[str, bytes]) -> str:
+    def picture(exhibit: Exhibit) -> str:
+        return b64encode(pictures.get(f"{exhibit.stem}.svg", b"")).decode()
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"printable": printable, "counted": counted}
+    columns = (cell.column for exhibit in contents.exhibits for cell in exhibit.cells)
+    return environment.get_template(f"{INDEX}.jinja").render(
+        contents=contents,
+        metrics=metrics_of(columns),
+        grid_of=grid_of,
+        picture=picture,
+        nulls=_nulls,
+    )
+
+
+def _nulls(filled: Filled) -> list[tuple[str, str, str]]:
+    """Each metric that has nulls, with their reason and their groups."""
+    groups: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for exhibit in filled.exhibits:
+        for cell in exhibit.cells:
+            if cell.note:
+                group = exhibit.item.style.group_label(cell.group.values())
+                groups[cell.column.metric.name, cell.note][group] = None
+    return [(name, reason, listed(where, most=6)) for (name, reason), where in groups.items()]
