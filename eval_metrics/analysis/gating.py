@@ -13,8 +13,7 @@ from eval_metrics.analysis.study import InputOptions, OnProgress, Study
 from eval_metrics.errors import InputError, counted
 from eval_metrics.evidence.filtering import condition as filtering
 from eval_metrics.evidence.inputs import Inputs
-from eval_metrics.notices import Notice
-from eval_metrics.stats.gate import Requirement, check_threshold
+from eval_metrics.stats.gate import GateOutcome, Requirement, check_threshold
 from eval_metrics.stats.kinds import Rate
 from eval_metrics.stats.sample import Number
 
@@ -30,19 +29,9 @@ class Violation:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verdict(GateOutcome[Violation]):
     checks: int
-    violations: list[Violation]
-    warnings: list[Notice]
     null_causes: list[str]
-
-    @property
-    def passed(self) -> bool:
-        return not self.violations
-
-    def __bool__(self) -> bool:
-        """So that `assert gate(...)` means what it says."""
-        return self.passed
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -99,9 +88,9 @@ def gate(
                 )
     measurements = list(measured.values())
     return Verdict(
-        len(cohorts) * len(requirements),
         violations,
         [*campaign.notices, *notices, *coverage_notices(campaign, cohorts, measurements)],
+        len(cohorts) * len(requirements),
         summarise_nulls(measurements, campaign, cohorts),
     )
 

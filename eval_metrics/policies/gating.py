@@ -1,11 +1,9 @@
 """Thresholds that a policy must meet before it ships."""
 
-import math
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from eval_metrics.errors import InputError
-from eval_metrics.notices import Notice
 from eval_metrics.policies.candidates import Policies, select
 from eval_metrics.policies.evaluation import run_evaluation
 from eval_metrics.policies.job import Job
@@ -14,7 +12,7 @@ from eval_metrics.policies.weights import WeightsSource
 from eval_metrics.reading.documents import read_json
 from eval_metrics.reading.paths import StrPath
 from eval_metrics.reading.section import Section
-from eval_metrics.stats.gate import Requirement, check_threshold
+from eval_metrics.stats.gate import GateOutcome, Requirement, check_threshold
 
 
 class Limit(NamedTuple):
@@ -43,18 +41,8 @@ class Violation:
 
 
 @dataclass(frozen=True)
-class GateResult:
+class GateResult(GateOutcome[Violation]):
     checked: list[str]
-    violations: list[Violation]
-    warnings: list[Notice]
-
-    @property
-    def passed(self) -> bool:
-        return not self.violations
-
-    def __bool__(self) -> bool:
-        # Or `assert gate(...)` would always pass.
-        return self.passed
 
     def to_dict(self) -> dict[str, Any]:
         return {"passed": self.passed, "violations": list(map(asdict, self.violations))}
@@ -90,7 +78,7 @@ def gate(
         for key, threshold in thresholds.items()
         if (violation := _check(policy, LIMITS[key], threshold))
     ]
-    return GateResult(evaluation.ranking, violations, evaluation.all_warnings)
+    return GateResult(violations, evaluation.all_warnings, evaluation.ranking)
 
 
 def _thresholds(settings: Section, given: dict[str, float | None]) -> dict[str, float]:
@@ -119,8 +107,6 @@ def _flag(key: str) -> str:
 def _check(policy: PolicyResult, limit: Limit, threshold: float) -> Violation | None:
     for metric in limit.metrics:
         actual = policy.metrics[metric]
-        # In floating point, the mean of three costs of 0.1 is just over 0.1.
-        is_equal = math.isclose(actual, threshold, rel_tol=1e-12)
-        if not is_equal and not Requirement(metric, limit.comparison, threshold).is_met_by(actual):
+        if not Requirement(metric, limit.comparison, threshold).is_met_by(actual):
             return Violation(policy.policy_name, metric, threshold, actual)
     return None

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +66,8 @@ def compare_shares(strata: Strata, confidence: float) -> Contrast:
     sides = []
     for side in zip(*strata, strict=True):
         share = min(1.0, _weighted_ratio(side, weights))
-        n = 1 / float(weights**2 @ [1 / intervals.effective_size(*units) for units in side])
+        sizes = [intervals.effective_size(totals, rows, confidence) for totals, rows in side]
+        n = 1 / float(np.sum(weights**2 / sizes))
         sides.append((share, intervals.wilson(share, n, confidence)))
     bounds = intervals.difference_bounds(*sides[0], *sides[1])
     return permuted(strata, sides[0][0], sides[1][0], bounds, "newcombe, permutation test")
@@ -129,8 +131,6 @@ def _weights(strata: Strata) -> Array:
 
 def _weighted_ratio(side: Sequence[Units], weights: Array) -> float:
     """In exact arithmetic, so that even weights give the pooled value to the last digit."""
-    from fractions import Fraction
-
     exact = [Fraction(weight) for weight in weights.tolist()]
     ratios = [Fraction(math.fsum(totals.tolist())) / int(sizes.sum()) for totals, sizes in side]
     return float(sum(w * ratio for w, ratio in zip(exact, ratios, strict=True)) / sum(exact))

@@ -5,9 +5,13 @@ import operator
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from eval_metrics.errors import InputError, quoted
+from eval_metrics.notices import Notice
 from eval_metrics.reading.cells import read_number
+
+Violation = TypeVar("Violation")
 
 _OPERATORS: dict[str, Callable[[float, float], bool]] = {
     ">=": operator.ge,
@@ -59,3 +63,17 @@ class Requirement:
 
     def __str__(self) -> str:
         return f"{self.metric} {self.comparison} {str(self.threshold).removesuffix('.0')}"
+
+
+@dataclass(frozen=True)
+class GateOutcome(Generic[Violation]):
+    violations: list[Violation]
+    warnings: list[Notice]
+
+    @property
+    def passed(self) -> bool:
+        return not self.violations
+
+    def __bool__(self) -> bool:
+        """So that `assert gate(...)` means what it says."""
+        return self.passed

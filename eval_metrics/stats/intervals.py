@@ -58,26 +58,27 @@ def wilson(share: float, n: float, confidence: float) -> tuple[float, float]:
     )
 
 
-def effective_size(totals: Array, sizes: Array) -> float:
+def effective_size(totals: Array, sizes: Array, confidence: float) -> float:
     """The number of independent rows that would say as much about a share as these units do.
 
     It lies between the number of units (Kish's, if their sizes differ) and the number of rows.
     A few units can agree by luck, so their spread is pooled with that of one imagined unit whose
-    rows are all alike.
+    rows are all alike; and since the spread is an estimate, the size shrinks by (z/t)².
     """
-    rows, squares = float(sizes.sum()), float(sizes @ sizes)
+    rows, squares = float(sizes.sum()), float(np.square(sizes).sum())
     share, fewest = float(totals.sum()) / rows, rows**2 / squares
-    if share in (0, 1):
+    if share in (0, 1) or fewest == rows or fewest < 2:
         return fewest
     residuals = totals - share * sizes
-    spread = float(residuals @ residuals) / (share * (1 - share)) + squares / len(sizes)
-    return min(max(rows**2 / spread, fewest), rows)
+    spread = float(np.square(residuals).sum()) / (share * (1 - share)) + squares / len(sizes)
+    shrinkage = (normal_quantile(confidence) / t_quantile(confidence, fewest - 1)) ** 2
+    return min(max(shrinkage * rows**2 / spread, fewest), rows)
 
 
 def share_interval(totals: Array, sizes: Array, confidence: float) -> Interval:
-    low, high = wilson(float(totals.sum() / sizes.sum()), effective_size(totals, sizes), confidence)
+    share, n = float(totals.sum() / sizes.sum()), effective_size(totals, sizes, confidence)
     method = "wilson" if sizes.max() == 1 else "wilson, clustered by run"
-    return Interval(low, high, len(sizes), method)
+    return Interval(*wilson(share, n, confidence), len(sizes), method)
 
 
 def unit_values(totals: Array, sizes: Array) -> Array:

@@ -110,7 +110,12 @@ class Sum(Kind):
         return ()
 
     def values(self, sample: Sample) -> Values:
-        totals: Values = dict(zip(self.keys, map(sample.totals, sample.values), strict=False))
+        totals: Values = {
+            key: [
+                total if isinstance(total, int) else float(total) for total in sample.totals(values)
+            ]
+            for key, values in zip(self.compared_keys, sample.values, strict=True)
+        }
         return totals | {COUNT: list(sample.sizes)} if COUNT in self.keys else totals
 
     def compare_within(self, strata: Pairs, confidence: float) -> dict[str, Contrast]:
@@ -137,7 +142,7 @@ class Mean(Kind):
 
     def values(self, sample: Sample) -> Values:
         pairs = zip(sample.totals(sample.values[0]), sample.sizes, strict=True)
-        return {SCALAR: [total / (n * self._scale) if n else None for total, n in pairs]}
+        return {SCALAR: [float(total / (n * self._scale)) if n else None for total, n in pairs]}
 
     def intervals(self, sample: Sample, confidence: float) -> dict[str, Interval]:
         values = intervals.unit_values(*self._units(sample))
@@ -160,7 +165,7 @@ class Mean(Kind):
 
     def terms(self, sample: Sample) -> dict[str, Number]:
         total = sample.totals(sample.values[0])[0]
-        return {"numerator": total / self._scale, "denominator": len(sample)}
+        return {"numerator": float(total / self._scale), "denominator": len(sample)}
 
     def _units(self, sample: Sample) -> Units:
         return Units(sample.per_unit(sample.values[0] / self._scale), sample.per_unit())
@@ -241,7 +246,7 @@ class Distribution(Kind):
             ordered / self._scale,
             percent / 100,
             len(above.sizes),
-            intervals.effective_size(*above),
+            intervals.effective_size(*above, confidence),
             confidence,
         )
         return self._percentile(ordered, percent), interval

@@ -1,7 +1,8 @@
 """Observations, sorted into cohorts."""
 
-import math
 from dataclasses import dataclass
+from decimal import MAX_PREC, Context, Decimal, localcontext
+from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -11,6 +12,14 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Number = int | float
+
+
+def _decimal_sum(values: Array) -> Fraction:
+    """Of the decimals as they were written, so that three costs of 0.1 meet a limit of 0.3."""
+    distinct, counts = np.unique(values, return_counts=True)
+    with localcontext(Context(prec=MAX_PREC)):
+        terms = zip(map(Decimal, map(str, distinct.tolist())), counts.tolist(), strict=True)
+        return Fraction(sum(value * count for value, count in terms))
 
 
 @dataclass(frozen=True)
@@ -55,13 +64,17 @@ class Sample:
         return np.argsort(self.cohort.astype(np.min_scalar_type(self.cohorts)), kind="stable")
 
     def by_cohort(self, values: Array) -> list[Array]:
+        if self.cohorts == 1:
+            return [values]
         grouped = values[self._by_cohort]
         return [grouped[start:stop] for start, stop in self._spans]
 
     def totals(self, values: Array) -> list[Any]:
-        """Each cohort's sum: exact for integers, and correctly rounded for floats."""
+        """Each cohort's exact sum: an int, or for floats a Fraction."""
+        if values.dtype == bool and self.cohorts == 1:
+            return [int(np.count_nonzero(values))]
         if values.dtype.kind == "f":
-            return [math.fsum(part.tolist()) for part in self.by_cohort(values)]
+            return [_decimal_sum(part) for part in self.by_cohort(values)]
         if int(np.abs(values).max(initial=0)) * len(values) < 2**53:
             totals: list[int] = np.bincount(self.cohort, values, self.cohorts).astype(int).tolist()
             return totals
@@ -79,6 +92,8 @@ class Sample:
 
     @cached_property
     def _dense_unit(self) -> Array:
+        if (np.diff(self.unit) > 0).all():
+            return np.arange(len(self))
         return np.unique(self.unit, return_inverse=True)[1]
 
     def per_unit(self, values: Array | None = None) -> Array:

@@ -11,7 +11,7 @@ from scipy import stats
 from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.proportion import proportion_confint
 
-from eval_metrics.stats.kinds import SCALAR, Distribution, Mean, Rate
+from eval_metrics.stats.kinds import SCALAR, Distribution, Mean, Rate, Sum
 from eval_metrics.stats.sample import Sample
 from eval_metrics.stats.speedup import Speedup
 
@@ -39,9 +39,10 @@ def test_runs_that_are_all_good_or_all_bad_count_as_one_each():
     assert Rate().intervals(sample, 0.95)[SCALAR].n == 6
 
 
-def test_five_runs_that_agree_count_as_25_rows_at_most():
+def test_five_runs_that_agree_count_as_about_a_dozen_rows():
     sample = clustered(*[[True] * 200 + [False] * 800] * 5)
-    assert bounds(Rate(), sample) == approx(proportion_confint(5, 25, method="wilson"))
+    n = 5**2 * (stats.norm.ppf(0.975) / stats.t.ppf(0.975, 4)) ** 2
+    assert bounds(Rate(), sample) == approx(proportion_confint(0.2 * n, n, method="wilson"))
 
 
 @given(st.lists(st.lists(st.booleans(), min_size=1, max_size=9), min_size=1, max_size=9))
@@ -101,3 +102,8 @@ def test_a_speedup_from_single_runs_is_bounded_by_the_spread_of_families():
     assert Speedup().value(sample) == 3
     assert bounds(Speedup(), sample) == approx(tuple(np.exp(logs)))
     assert bounds(Speedup(), Sample.of([20, 10], [0, 0], [False, True])) == (None, None)
+
+
+def test_sums_and_means_are_of_the_decimals_as_written():
+    costs = Sample.of([0.1, 0.1, 0.1])
+    assert (Sum().value(costs), Mean().value(costs)) == (0.3, 0.1)
