@@ -1,0 +1,49 @@
+"""The least that each job could cost: floors.py NAME, in the input's folder."""
+
+import sys
+
+
+def sqlite():
+    """One scan of each table, touching every column."""
+    import sqlite3
+
+    database = sqlite3.connect("observer.db")
+    for table in ("runs", "route_reasons"):
+        columns = [column[1] for column in database.execute(f"PRAGMA table_info({table})")]
+        database.execute(
+            f"SELECT {' + '.join(f'count({c})' for c in columns)} FROM {table}"
+        ).fetchall()
+
+
+def policies():
+    """One pass of csv.DictReader, and a call of each built-in policy on each row."""
+    import csv
+
+    from eval_metrics.policies.built_in import built_in_policies
+    from eval_metrics.policies.catalog import read_catalog
+
+    routes = list(built_in_policies(read_catalog()).values())
+    with open("log.csv", newline="") as log:
+        for row in csv.DictReader(log):
+            tools, approved = row["available_tools"].split("|"), row["approval_granted"] == "True"
+            for route in routes:
+                route(row["user_query"], row["intent"], tools, {"approval_granted": approved})
+
+
+def golden():
+    """Load the golden set, and call the router on each question."""
+    import json
+    import runpy
+
+    route = runpy.run_path("router.py")["route"]
+    with open("golden.json") as file:
+        print(
+            sum(
+                route(q["question"], {}) == q["expected_route"]
+                for q in json.load(file)["questions"]
+            )
+        )
+
+
+if __name__ == "__main__":
+    {"sqlite": sqlite, "policies": policies, "golden": golden}[sys.argv[1]]()

@@ -1,0 +1,70 @@
+"""Write one synthetic input for the benchmark: inputs.py SHAPE SIZE FOLDER."""
+
+import json
+import sqlite3
+import sys
+from contextlib import closing
+from pathlib import Path
+from random import Random
+
+from eval_metrics import policies
+from eval_metrics.demo import campaign_files
+from eval_metrics.demo.database import create_tables, insert
+from eval_metrics.demo.files import reference_files
+from eval_metrics.demo.simulation import simulate
+
+
+def write(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def plain(runs, folder):
+    """Only runs and routing decisions, as the extractor that we replace reads."""
+    with closing(sqlite3.connect(folder / "observer.db")) as database:
+        create_tables(database)
+        tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        for table in {name for (name,) in tables} - {"runs", "route_reasons"}:
+            database.execute(f"DROP TABLE {table}")
+        rows = ([("runs", run.fields()), *run.routing()] for run in simulate(runs, seed=runs))
+        insert(database, (row for of_run in rows for row in of_run))
+
+
+def full(runs, folder, overlapping=1):
+    """One database with every table and every optional field filled."""
+    write(folder, reference_files())
+    with closing(sqlite3.connect(folder / "observer.db")) as database:
+        create_tables(database)
+        for column in next(simulate(1)).annotations():
+            database.execute(f"ALTER TABLE runs ADD {column}")
+        rows = (
+            [("runs", run.fields() | run.annotations()), *run.telemetry()]
+            for run in simulate(runs, overlapping=overlapping, seed=runs)
+        )
+        insert(database, (row for of_run in rows for row in of_run))
+
+
+def golden(questions, folder):
+    random = Random(questions)
+    routes = [f"route-{random.randrange(77)}" for _ in range(questions)]
+    entries = [
+        {"id": str(n), "question": f"A synthetic question for {route}", "expected_route": route}
+        for n, route in enumerate(routes)
+    ]
+    router = b"def route(question, metadata):\n    return question.split()[-1]\n"
+    write(folder, {"golden.json": json.dumps({"questions": entries}).encode(), "router.py": router})
+
+
+SHAPES = {
+    "plain": plain,
+    "full": full,
+    "overlapping": lambda runs, folder: full(runs, folder, overlapping=50),
+    "campaign": lambda runs, folder: write(folder, campaign_files(runs)),
+    "log": lambda rows, folder: policies.generate_data(folder / "log.csv", rows=rows),
+    "golden": golden,
+}
+
+if __name__ == "__main__":
+    shape, size, folder = sys.argv[1:]
+    SHAPES[shape](int(size), Path(folder))
