@@ -1,5 +1,6 @@
 """The entry point: gathers the commands, and maps every outcome to an exit code."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -8,7 +9,7 @@ import typer
 
 from eval_metrics.cli import analysis, policies, report, routes
 from eval_metrics.cli.app import new_app
-from eval_metrics.cli.terminal import emit, say
+from eval_metrics.cli.terminal import close_output, emit, say
 from eval_metrics.errors import EvalMetricsError
 from eval_metrics.version import __version__
 
@@ -62,4 +63,9 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    sys.exit(run(sys.argv[1:]))
+    # Nearly all that we allocate lives until the end, so collecting often only costs time.
+    gc.set_threshold(100_000)
+    code = run(sys.argv[1:])
+    close_output()
+    gc.freeze()
+    sys.exit(code)

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TextIO
 
 from eval_metrics.errors import WriteError
@@ -27,6 +28,13 @@ def emit(text: str) -> None:
             raise WriteError(
                 f"standard output could not be written ({error.strerror}). Check the free space."
             ) from error
+
+
+def close_output() -> None:
+    """Nothing may follow the result: not a user's atexit handler, nor C's buffered printf."""
+    with suppress(OSError):
+        sys.stdout.flush()
+    _discard(sys.stdout)
 
 
 def _discard(stream: TextIO) -> None:

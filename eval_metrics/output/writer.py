@@ -44,6 +44,16 @@ def pin_parent(path: Path) -> int:
             raise InputError(f"{path}: there is no folder {path.parent}. Create it.") from error
 
 
+def make_folder(path: StrPath) -> Path:
+    real = real_path_outside_system_trees(path)
+    with writing(path):
+        try:
+            os.makedirs(real, exist_ok=True)
+        except (FileExistsError, NotADirectoryError) as error:
+            raise InputError(f"{path}: is not a folder. Choose another name.") from error
+    return Path(path)
+
+
 def status_in(folder: int, name: str) -> os.stat_result | None:
     try:
         return os.stat(name, dir_fd=folder, follow_symlinks=False)

@@ -10,7 +10,7 @@ from typing import Any
 from eval_metrics.errors import InputError, listed, quoted, suggestion
 from eval_metrics.policies.built_in import Route, built_in_policies
 from eval_metrics.policies.catalog import Catalog
-from eval_metrics.reading.user_code import USER_FAILURES, load
+from eval_metrics.reading.user_code import accepts, load
 
 # Objects or specs by name; or texts as --policy takes them.
 Policies = Mapping[str, object] | Iterable[str] | None
@@ -30,7 +30,9 @@ class Candidate:
         try:
             policy = self.policy() if inspect.isclass(self.policy) else self.policy
             route = getattr(policy, "route", policy)
-        except USER_FAILURES as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # sys.exit() and a cancelled task too
             raise self._error(
                 f"could not be set up ({failure_text(error)}). "
                 "A class must work with no arguments; otherwise, name an instance."
@@ -46,11 +48,11 @@ class Candidate:
             signature = inspect.signature(route)
         except (TypeError, ValueError):  # native code may have none
             return route
-        if _accepts(signature, **dict.fromkeys(ARGUMENTS)):
+        if accepts(route, **dict.fromkeys(ARGUMENTS)):
             return route
         pairs = zip(signature.parameters, ARGUMENTS, strict=False)
         swapped = any(theirs != ours and theirs in ARGUMENTS for theirs, ours in pairs)
-        if swapped or not _accepts(signature, *ARGUMENTS):
+        if swapped or not accepts(route, *ARGUMENTS):
             raise self._error(f"takes ({', '.join(signature.parameters)}). {_FORM}")
         return lambda query, intent, available_tools, metadata: route(
             query, intent, available_tools, metadata
@@ -121,11 +123,3 @@ def _load(name: str, policy: object, built_in: Mapping[str, Route]) -> Candidate
         )
     loaded, location = load(policy), policy.rpartition(":")[0]
     return Candidate(name, loaded, getattr(sys.modules.get(location), "__file__", location))
-
-
-def _accepts(signature: inspect.Signature, *arguments: object, **keywords: object) -> bool:
-    try:
-        signature.bind(*arguments, **keywords)
-    except TypeError:
-        return False
-    return True

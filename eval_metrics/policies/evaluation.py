@@ -7,11 +7,12 @@ import numpy as np
 
 from eval_metrics.errors import counted
 from eval_metrics.notices import Notice
+from eval_metrics.output.writer import make_folder
 from eval_metrics.policies import judging
 from eval_metrics.policies.audit import audit
 from eval_metrics.policies.candidates import Policies
 from eval_metrics.policies.dump import dump_name, dump_text
-from eval_metrics.policies.job import Job, make_folder
+from eval_metrics.policies.job import Job
 from eval_metrics.policies.log import Log
 from eval_metrics.policies.log_reader import read_log
 from eval_metrics.policies.measures import measure_logged, measure_trial

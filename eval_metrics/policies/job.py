@@ -2,15 +2,13 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Self
 
-from eval_metrics.errors import InputError
-from eval_metrics.output.writer import OutputFile, writing
+from eval_metrics.output.writer import OutputFile
 from eval_metrics.policies.candidates import Candidate, Policies, load_candidates
 from eval_metrics.policies.catalog import Catalog, read_catalog
 from eval_metrics.policies.weights import Weights, WeightsSource, read_weights
-from eval_metrics.reading.paths import StrPath, real_path_outside_system_trees
+from eval_metrics.reading.paths import StrPath
 
 
 @dataclass(frozen=True)
@@ -38,13 +36,3 @@ class Job:
     def output(self, path: StrPath) -> OutputFile:
         """A file that replaces an earlier result, but never an input."""
         return OutputFile(path, overwrite=True, inputs=self.files)
-
-
-def make_folder(path: StrPath) -> Path:
-    real = real_path_outside_system_trees(path)
-    with writing(path):
-        try:
-            os.makedirs(real, exist_ok=True)
-        except (FileExistsError, NotADirectoryError) as error:
-            raise InputError(f"{path}: is not a folder. Choose another name.") from error
-    return Path(path)

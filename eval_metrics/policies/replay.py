@@ -10,7 +10,6 @@ from eval_metrics.notices import Notice
 from eval_metrics.policies.candidates import Candidate, failure_text
 from eval_metrics.policies.catalog import Catalog
 from eval_metrics.policies.log import Requests
-from eval_metrics.reading.user_code import USER_FAILURES
 from eval_metrics.stats.sample import Array
 
 RAISED = "router.error"
@@ -57,7 +56,9 @@ def replay(candidate: Candidate, requests: Requests, catalog: Catalog) -> tuple[
                 available_tools=[*available],
                 metadata={"approval_granted": approved},
             )
-        except USER_FAILURES as error:
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # sys.exit() and a cancelled task too
             errors.add(RAISED, len(picks), error)
         else:
             name = answer if type(answer) is str else _plain_text(answer)

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from eval_metrics.errors import InputError
 from eval_metrics.output.formats import json_text, markdown_table, markdown_text, printable
+from eval_metrics.output.writer import make_folder
 from eval_metrics.policies import views
 from eval_metrics.policies.candidates import Policies
 from eval_metrics.policies.catalog import DATA
 from eval_metrics.policies.evaluation import run_evaluation
-from eval_metrics.policies.job import Job, make_folder
+from eval_metrics.policies.job import Job
 from eval_metrics.policies.results import Evaluation
 from eval_metrics.policies.synthetic import generate_data
 from eval_metrics.policies.weights import WeightsSource

@@ -14,6 +14,7 @@ MAX_JSON_DEPTH = 100
 MAX_JSON_BYTES = 256 << 20
 MAX_SETTINGS_BYTES = 1 << 20
 
+_EXPONENT = re.compile(r"[-+]?[0-9]+(?:\.[0-9]*)?[eE][-+]?[0-9]+$")
 _ALL_BUT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]+', re.DOTALL)
 
 
@@ -62,9 +63,18 @@ def read_toml(path: StrPath) -> Any:
 def read_yaml(path: StrPath) -> Any:
     import yaml
 
+    class Loader(yaml.SafeLoader):
+        def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+            node = super().compose_mapping_node(anchor)
+            _unique_keys([(k.value, v) for k, v in node.value if isinstance(k, yaml.ScalarNode)])
+            return node
+
+    # PyYAML follows YAML 1.1, in which 1e-3 is text.
+    Loader.add_implicit_resolver("tag:yaml.org,2002:float", _EXPONENT, list("-+0123456789"))
+
     def parse(text: str) -> Any:
         try:
-            return yaml.safe_load(text)
+            return yaml.load(text, Loader)
         except yaml.YAMLError as error:
             raise ValueError(" ".join(str(error).split())) from error
 

@@ -8,6 +8,15 @@ from eval_metrics.reading.cells import MAX_MAGNITUDE
 
 Default = TypeVar("Default")
 _REQUIRED: Any = object()
+_TYPE_NAMES: dict[type, str] = {
+    str: "text",
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    list: "a list",
+    dict: "an object",
+    type(None): "empty",
+}
 
 
 class Section:
@@ -17,7 +26,7 @@ class Section:
         self.source = source
         self.where = where
         if not isinstance(content, dict):
-            raise self.error("", f"must be a table of keys and values, not {_shown(content)}.")
+            raise self.error("", f"must be an object (a table of keys), not {_shown(content)}.")
         self.content: dict[str, Any] = {str(key): value for key, value in content.items()}
 
     def __contains__(self, key: str) -> bool:
@@ -75,7 +84,7 @@ class Section:
 
     def sections(self, key: str) -> list["Section"]:
         """A list of tables, numbered from 1 in messages; empty when absent."""
-        entries = self._get(key, [], (list,), "a list of tables")
+        entries = self._get(key, [], (list,), "a list of objects (tables)")
         return [
             Section(entry, self.source, f"{self._path(key)}[{number}]")
             for number, entry in enumerate(entries, 1)
@@ -96,7 +105,5 @@ class Section:
 
 
 def _shown(value: object) -> str:
-    # YAML's aliases can make a small file into a list whose repr fills the memory.
-    if isinstance(value, list | dict):
-        return "a list" if isinstance(value, list) else "a table"
-    return quoted(value)
+    # The value itself is not shown: it may be private, or huge through YAML's aliases.
+    return _TYPE_NAMES.get(type(value), "a date or the like")

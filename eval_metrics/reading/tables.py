@@ -18,7 +18,8 @@ MAX_CELL_BYTES = 16 << 20
 MAX_TABLE_BYTES = 4 << 30
 MAX_COLUMNS = 2_000
 MAX_LINES_ABOVE_HEADER = 1_000
-BATCH_ROWS = 4_096
+# Small enough to stay in the cache, and to be freed before the garbage collector looks at it.
+BATCH_ROWS = 256
 
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 

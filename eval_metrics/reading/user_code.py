@@ -2,18 +2,16 @@
 
 import importlib
 import importlib.util
+import inspect
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from eval_metrics.errors import InputError, quoted, suggestion
-
-# A call to sys.exit() in a user's code is its failure, not our exit code.
-USER_FAILURES = (Exception, SystemExit)
 
 
 def load(spec: str) -> Any:
@@ -27,7 +25,9 @@ def load(spec: str) -> Any:
     try:
         is_file = location.endswith(".py")
         target: Any = _import_file(Path(location)) if is_file else importlib.import_module(location)
-    except USER_FAILURES as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # sys.exit() and a cancelled task too
         raise InputError(
             f"{spec}: cannot import {location} ({type(error).__name__}: {error}). "
             "Check the name, the working folder, and that its own imports are installed."
@@ -38,6 +38,16 @@ def load(spec: str) -> Any:
             raise InputError(f"{spec}: there is no {quoted(part)}. {suggestion(part, public)}")
         target = getattr(target, part)
     return target
+
+
+def accepts(function: Callable[..., Any], *arguments: object, **keywords: object) -> bool:
+    try:
+        inspect.signature(function).bind(*arguments, **keywords)
+    except TypeError:
+        return False
+    except ValueError:  # compiled code may not declare its parameters
+        return bool(arguments)
+    return True
 
 
 def _make_importable(folder: Path) -> None:

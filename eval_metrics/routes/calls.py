@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from eval_metrics.errors import InputError
-from eval_metrics.reading.user_code import load
+from eval_metrics.reading.user_code import accepts, load
 
 Function = Callable[..., Any]
 
@@ -27,16 +27,6 @@ class CallFailedError(Exception):
 def resolve(given: object) -> Any:
     """The object itself, or the one that `package.module:name` or `file.py:name` names."""
     return load(given) if isinstance(given, str) else given
-
-
-def accepts(function: Function, *arguments: object, **keywords: object) -> bool:
-    try:
-        inspect.signature(function).bind(*arguments, **keywords)
-    except TypeError:
-        return False
-    except ValueError:  # compiled code may not declare its parameters
-        return bool(arguments)
-    return True
 
 
 def checked_function(target: object, option: str, second: str) -> Function:

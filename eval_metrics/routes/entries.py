@@ -1,4 +1,4 @@
-"""Read a document's values without ever quoting one, since any of them may be a question."""
+"""Labels in a document. No message quotes a value, since any of them may be a question."""
 
 from eval_metrics.reading.section import Section
 from eval_metrics.routes.labels import as_label
@@ -10,12 +10,6 @@ def label(entry: Section, key: str) -> str:
     return value
 
 
-def text(entry: Section, key: str) -> str:
-    if not isinstance(value := entry.content.get(key), str):
-        raise entry.error(key, "is missing or not text. Give it a value, in quotes.")
-    return value
-
-
 def values(entry: Section, key: str) -> tuple[str, ...]:
     """A list of texts or whole numbers; one stands for a list of one."""
     given = entry.content[key] if key in entry else []
@@ -23,18 +17,3 @@ def values(entry: Section, key: str) -> tuple[str, ...]:
     if None in found:
         raise entry.error(key, "must be a list of texts or whole numbers, none of them blank.")
     return tuple(filter(None, found))
-
-
-def nested(entry: Section, key: str) -> Section:
-    if key in entry and not isinstance(entry.content[key], dict):
-        raise entry.error(key, "must be an object. Write its keys and values in { }.")
-    return entry.section(key)
-
-
-def objects(entry: Section, key: str, shape: str) -> list[Section]:
-    if key not in entry:
-        return []
-    given = entry.content[key]
-    if not isinstance(given, list) or not all(isinstance(item, dict) for item in given):
-        raise entry.error(key, f"must be a list of objects. Write it as [{{{shape}}}].")
-    return entry.sections(key)

@@ -52,7 +52,7 @@ def read_golden(path: StrPath, *, with_checks: bool = False) -> GoldenSet:
     source = Path(path)
     if _is_document(source):
         document = _document(source)
-        rows = iter(entries.objects(document, "questions", ", ".join(COLUMNS)))
+        rows = iter(document.sections("questions"))
         tables = _tables(document)
     else:
         rows, tables = _rows(source), []
@@ -98,20 +98,17 @@ def _rows(path: Path) -> Iterator[Section]:
 
 
 def _question(row: Section, with_checks: bool) -> Question:
-    identifier, text = entries.label(row, "id"), entries.text(row, "question")
+    identifier, text = entries.label(row, "id"), row.text("question")
     if not text.strip():
         raise row.error("question", "is blank. Write the question, or remove the entry.")
     history_key = "history" if row.content.get("history") else "conversation_history"
-    turns = tuple(
-        (entries.text(turn, "role"), entries.text(turn, "content"))
-        for turn in entries.objects(row, history_key, "role, content")
-    )
-    checks = read_checks(entries.nested(row, "checks")) if with_checks else None
+    turns = tuple((turn.text("role"), turn.text("content")) for turn in row.sections(history_key))
+    checks = read_checks(row.section("checks")) if with_checks else None
     return Question(identifier, text, entries.label(row, "expected_route"), turns, checks)
 
 
 def _tables(document: Section) -> list[dict[str, Any]]:
-    sheets = entries.objects(entries.nested(document, "profile"), "sheets", "name, rows, columns")
+    sheets = document.section("profile").sections("sheets")
     return [
         {
             "filename": document.text("source_file", ""),
@@ -119,7 +116,7 @@ def _tables(document: Section) -> list[dict[str, Any]]:
             "table": f"golden_sheet_{number}",
             "rows": sheet.content.get("rows") or 0,
             "columns": sheet.content.get("columns") or [],
-            "semantic_columns": entries.nested(sheet, "detected").content.get("semantic") or [],
+            "semantic_columns": sheet.section("detected").content.get("semantic") or [],
         }
         for number, sheet in enumerate(sheets, 1)
     ]

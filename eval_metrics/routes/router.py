@@ -4,8 +4,8 @@ import inspect
 from typing import Any, Literal
 
 from eval_metrics.errors import InputError
-from eval_metrics.reading.user_code import USER_FAILURES
-from eval_metrics.routes.calls import Function, accepts, checked_function, resolve
+from eval_metrics.reading.user_code import accepts
+from eval_metrics.routes.calls import Function, checked_function, resolve
 
 Mode = Literal["deterministic-router", "full-router", "as-supplied", "predictions"]
 
@@ -53,7 +53,9 @@ def _parameters(target: Any) -> dict[str, inspect.Parameter]:
 def _make(factory: Function, options: dict[str, bool]) -> object:
     try:
         return factory(**options)
-    except USER_FAILURES as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # sys.exit() and a cancelled task too
         # The text is safe to show: no question has been asked yet.
         raise InputError(
             f"--router: could not be made ({type(error).__name__}: {error}). Name a class or "

@@ -44,7 +44,7 @@ def read_report(given: ReportOrPath) -> StoredReport:
     report.require_version(1)
     scope = report.choice("evaluation_scope", _VERDICT_KEYS, "routing_only")
     verdict, outcomes = _VERDICT_KEYS[scope], {}
-    for result in entries.objects(report, "results", f"id, expected_route, {verdict}"):
+    for result in report.sections("results"):
         if scope == "answers" and verdict not in result:
             continue
         if (identifier := entries.label(result, "id")) in outcomes:

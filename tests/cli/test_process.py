@@ -139,3 +139,13 @@ def test_input_past_a_limit_is_refused_under_a_memory_and_cpu_cap(command, file,
         [*command, "extract", "--runs", path, "--format", "csv", *more], AS=1 << 30, CPU=10
     )
     assert (done.returncode, "limit" in done.stderr) == (2, True)
+
+
+def test_what_users_code_prints_at_exit_stays_out_of_the_result(command, file):
+    router = file(
+        "late.py", "import atexit\natexit.register(print, 'late')\nroute = lambda q, m: 'a'"
+    )
+    golden = file("golden.csv", "id,question,expected_route\n1,which?,a\n")
+    arguments = ["routes", "evaluate", golden, "--router", f"{router}:route"]
+    done = subprocess.run([*command, *arguments], capture_output=True)
+    assert (done.returncode, len(done.stdout.splitlines())) == (0, 1)

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from eval_metrics.errors import InputError, listed
-from eval_metrics.output.writer import OutputFile, writing
-from eval_metrics.reading.paths import StrPath, real_path_outside_system_trees
+from eval_metrics.output.writer import OutputFile, make_folder
+from eval_metrics.reading.paths import StrPath
 
 FILES = ("golden.json", "router.py", "answerer.py")
 GOLDEN = Path(__file__).with_name("golden.json")
@@ -13,11 +13,9 @@ GOLDEN = Path(__file__).with_name("golden.json")
 
 def copy_example(folder: StrPath) -> None:
     """Copy the example into a folder, which is made if need be. No file is replaced."""
-    real_path_outside_system_trees(folder)
     if taken := [name for name in FILES if os.path.lexists(Path(folder, name))]:
         raise InputError(f"{folder}: already holds {listed(taken)}. Choose another folder.")
-    with writing(folder):
-        Path(folder).mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     for name in FILES:
         with OutputFile(Path(folder, name)) as copy:
             copy.write(GOLDEN.with_name(name).read_bytes())
