@@ -52,16 +52,22 @@ class OutputFolder:
         new = temporary_name()
         with writing(self._path):
             try:
-                for folder in [new, *(f"{new}/{name}" for name in _folders_of(files))]:
-                    os.mkdir(folder, 0o700, dir_fd=self._parent)
-                for name, content in files.items():
-                    create_in(self._parent, f"{new}/{name}", content)
+                self._fill(new, files)
                 if earlier := self._replaceable_files():
                     self._replace(new, earlier)
                 else:
                     self._publish(new)
             finally:
                 shutil.rmtree(new, ignore_errors=True, dir_fd=self._parent)
+
+    def _fill(self, new: str, files: Mapping[str, bytes]) -> None:
+        for folder in [new, *(f"{new}/{name}" for name in _folders_of(files))]:
+            os.mkdir(folder, 0o700, dir_fd=self._parent)
+        for name, content in files.items():
+            create_in(self._parent, f"{new}/{name}", content)
+        for *_, pin in os.fwalk(new, dir_fd=self._parent):
+            with suppress(OSError):  # some file systems cannot sync a folder
+                os.fsync(pin)
 
     def _publish(self, new: str) -> None:
         try:
@@ -98,6 +104,8 @@ class OutputFolder:
             raise InputError(
                 f"{self._path}: is {what}, and is never replaced. Choose another name."
             )
+        if os.path.samestat(existing, os.stat(".")):
+            raise InputError(f"{self._path}: is the current folder. Name a new one inside it.")
         if not (entries := self._entries(self._path.name)):
             return []
         if not self._overwrite or self._our_files is None:

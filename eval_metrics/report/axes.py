@@ -1,6 +1,7 @@
 """The points of one plot, on a scale that suits them."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -45,7 +46,7 @@ def set_scale(axes: Axes, plot: Plot) -> None:
         axes.set_xlim(low - margin, high + margin * (1 if plot.ceiling else 2))
         is_long = not 0.1 < high - low < 10_000
         axes.xaxis.set_major_locator(MaxNLocator(3 if is_long else 5, steps=[1, 2, 2.5, 5, 10]))
-    axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: f"{x:g}".replace("-", "−")))
+    axes.xaxis.set_major_formatter(FuncFormatter(_tick))
     if plot.neutral is not None:
         axes.axvline(plot.neutral, color=MUTED, linewidth=0.6, linestyle="--")
 
@@ -71,6 +72,10 @@ def draw_series(axes: Axes, at: int, placed: Sequence[tuple[float, Point]]) -> N
     for points, face in (filled, style["color"]), (hollow, "white"):
         if points:
             axes.plot(*zip(*points, strict=True), linestyle="", markerfacecolor=face, **style)
+
+
+def _tick(value: float, _: int) -> str:
+    return re.sub(r"e\+?(-?)0?", r"e\1", f"{value:g}").replace("-", "−")
 
 
 def _numbers(plot: Plot) -> list[float]:

@@ -7,7 +7,6 @@ from typing import Unpack
 
 from eval_metrics.analysis.study import InputOptions, OnProgress
 from eval_metrics.errors import listed
-from eval_metrics.evidence.inputs import Inputs
 from eval_metrics.notices import Notice
 from eval_metrics.output.folder import OutputFolder
 from eval_metrics.output.writer import writing
@@ -47,8 +46,8 @@ def build(
 ) -> Report:
     """Write a report into a new folder, from `observer_db`, `runs`, `labels`, `bench`, `define`."""
     document = Section(read_toml(layout or DEFAULT_LAYOUT), layout or "the default layout")
-    protected = [*Inputs.find(**inputs).paths(), *filter(None, [layout])]
     sources = Sources.named(out_dir, inputs, layout, runs_filter)
+    protected = [*sources.inputs.paths(), *filter(None, [layout])]
     with OutputFolder(
         out_dir, overwrite=overwrite, our_files=files_of_report, inputs=protected
     ) as folder:
@@ -84,7 +83,7 @@ def _make(
     folder: Path, sources: Sources, layout: Section, progress: OnProgress | None
 ) -> tuple[Report, dict[str, bytes]]:
     tell = progress or (lambda _: None)
-    contents = compute(sources, sources.find(), layout, lambda share: tell(share / 2))
+    contents = compute(sources, layout, lambda share: tell(share / 2))
     pictures, undrawn = _pictures(contents, lambda share: tell((1 + share) / 2))
     files = pictures | text_files(contents, pictures)
     files[MANIFEST] = manifest_text(sources, layout.content, contents, files).encode()

@@ -74,10 +74,11 @@ def compared_cells(
 ) -> tuple[list[Cell], Comparison]:
     """Every group is compared in every column, so that the adjusted p-values are `compare`'s."""
     [by] = item.group_by
-    result = compare_in(study, item.columns, baseline, by, item.within, item.condition, confidence)
-    found = {(each.group, each.metric): each for each in result.comparisons}
     records = {r.group[by]: r for r in extract_from(study, [], item.condition, [by]).records}
     base = records.pop(baseline)
+    columns = replace(item, targets={name: item.targets.get(name, []) for name in records}).columns
+    result = compare_in(study, columns, baseline, by, item.within, item.condition, confidence)
+    found = {(each.group, each.metric): each for each in result.comparisons}
     cells = []
     for name, record in records.items():
         shown = {c.name: (c, at) for at, panel in enumerate(item.panels) for c in panel.columns}

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from eval_metrics.analysis.registry import Registry, metrics_of
 from eval_metrics.analysis.study import OnProgress, Study
 from eval_metrics.evidence.digests import Digests
 from eval_metrics.evidence.filtering.condition import runs_filter
-from eval_metrics.evidence.inputs import Inputs
 from eval_metrics.notices import Notice
 from eval_metrics.reading.documents import read_toml
 from eval_metrics.reading.section import Section
@@ -33,10 +33,9 @@ class Contents:
         return [exhibit for each in self.filled.values() for exhibit in each.exhibits]
 
 
-def compute(
-    sources: Sources, inputs: Inputs, document: Section, progress: OnProgress | None = None
-) -> Contents:
+def compute(sources: Sources, document: Section, progress: OnProgress | None = None) -> Contents:
     """`document` is the layout."""
+    inputs = sources.inputs
     registry, condition = Registry.load(inputs.definition_files), runs_filter(sources.runs_filter)
     layout, digests = read_layout(document, registry, condition), Digests()
     study = Study(
@@ -58,18 +57,12 @@ def compute(
         except CannotFillError as reason:
             skipped[item.name] = str(reason)
     selected, filter_notices = study.select(condition)
-    read = digests.to_dict()
-    contents = Contents(
-        layout,
-        int(selected.sum()),
-        sources.runs_filter,
-        filled,
-        skipped,
-        _warnings([*study.campaign.notices, *filter_notices], filled),
-        dict(
-            sorted((sources.name(path), read.get(path, {})) for path in {*inputs.databases, *read})
-        ),
-    )
+    warnings = _warnings([*study.campaign.notices, *filter_notices], filled)
+    read: dict[Path, dict[str, str]] = {path: {} for path in inputs.databases}
+    read |= digests.to_dict()
+    by_name = dict(sorted((sources.name(path), tables) for path, tables in read.items()))
+    runs = int(selected.sum())
+    contents = Contents(layout, runs, sources.runs_filter, filled, skipped, warnings, by_name)
     _check_names(contents.exhibits)
     return contents
 

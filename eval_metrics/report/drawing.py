@@ -16,16 +16,18 @@ from eval_metrics.report.axes import MUTED, draw_series, is_logarithmic, series_
 from eval_metrics.report.exhibits import Exhibit
 from eval_metrics.report.fonts import BUNDLED, Fonts
 from eval_metrics.report.plots import Plot, Point, notes_of, plots_of
+from eval_metrics.report.quantities import NULL
 from eval_metrics.report.wrapping import wrap
 
 # In points.
 _WIDTH, _MARGIN, _LABEL_WIDTH = 240, 2, 96
-_SIZE, _SMALL, _LINE = 7, 6.5, 8.5
+_TITLE, _SIZE, _SMALL, _LINE = 8, 7, 6.5, 8.5
 _PADDING, _TICKS = 3, 16
 
 _SETTINGS: dict[Any, Any] = {
     "font.size": _SIZE,
     "text.parse_math": False,
+    "text.hinting": "no_hinting",
     "axes.linewidth": 0.6,
     "axes.spines.left": False,
     "axes.spines.right": False,
@@ -95,13 +97,18 @@ class _Sheet:
         self._right = _WIDTH - _MARGIN - widest - 2 * _PADDING
         self._boxes: list[tuple[Axes, float, float]] = []
 
-    def add_paragraph(self, text: str, size: float, weight: str = "normal", **style: Any) -> None:
-        for line in self._wrap(text, _WIDTH - 4 * _MARGIN, size, weight):
-            self._write(_MARGIN, self._top + _LINE / 2, line, size, weight=weight, **style)
-            self._top += _LINE
+    def add_paragraph(self, text: str, size: float, **style: Any) -> None:
+        for line in self._wrap(text, _WIDTH - 4 * _MARGIN, size):
+            self._write(_MARGIN, self._top + 0.6 * size, line, size, **style)
+            self._top += 1.25 * size
 
     def add_plot(self, plot: Plot) -> None:
-        self.add_paragraph(plot.title + ", log scale" * is_logarithmic(plot), _SIZE, "bold")
+        self.add_paragraph(plot.title + ", log scale" * is_logarithmic(plot), _TITLE)
+        if not plot.points:
+            reasons = sorted({point.text for _, points in plot.rows for point in points if point})
+            self.add_paragraph(f"{NULL} throughout: {'; '.join(reasons)}", _SMALL, style="italic")
+            self._top += _LINE
+            return
         if len(plot.series) > 1:
             self._add_legend(plot.series)
         self._top += _PADDING / 2
@@ -159,14 +166,14 @@ class _Sheet:
         for series, y, point in placed:
             colour = series_style(series)["color"]
             if point.value is None:
-                gap = f"n/a: {point.text}"
+                gap = f"{NULL}: {point.text}"
                 self._write(self._left + _PADDING, y, gap, _SMALL, color=colour, style="italic")
             else:
                 self._write(_WIDTH - _MARGIN, y, point.text, _SMALL, ha="right", color=colour)
         return placed
 
-    def _wrap(self, text: str, limit: float, size: float, weight: str = "normal") -> list[str]:
-        width = partial(self._fonts.width, size=size, weight=weight)
+    def _wrap(self, text: str, limit: float, size: float) -> list[str]:
+        width = partial(self._fonts.width, size=size)
         return wrap(self._fonts.drawable(text), limit, width)
 
     def _write(self, x: float, middle: float, text: str, size: float, **style: Any) -> None:

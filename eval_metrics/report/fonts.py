@@ -26,9 +26,9 @@ class Fonts:
         """A letter that no font has is spelt out: empty boxes would all look alike."""
         return "".join(f"[U+{ord(c):04X}]" if c in self.missing else c for c in text)
 
-    def width(self, text: str, size: float, weight: str = "normal") -> float:
+    def width(self, text: str, size: float) -> float:
         """In points."""
-        return size * sum(_advance(self._family_of(letter), weight, letter) for letter in text)
+        return size * sum(_advance(self._family_of(letter), letter) for letter in text)
 
     def _family_of(self, letter: str) -> str:
         return next(family for family in self.families if _has(family, letter))
@@ -45,8 +45,8 @@ def _installed() -> list[str]:
     return sorted(names, key=lambda name: ("Sans" not in name, "Mono" in name, name))
 
 
-def _font(family: str, weight: str = "normal") -> FT2Font:
-    return get_font(findfont(FontProperties(family=[family], weight=weight)))
+def _font(family: str) -> FT2Font:
+    return get_font(findfont(FontProperties(family=[family])))
 
 
 @cache
@@ -58,8 +58,8 @@ def _has(family: str, letter: str) -> bool:
 
 
 @cache
-def _advance(family: str, weight: str, letter: str) -> float:
+def _advance(family: str, letter: str) -> float:
     """In ems."""
-    font = _font(family, weight)
+    font = _font(family)
     font.set_size(100, 72)
     return font.load_char(ord(letter)).linearHoriAdvance / 2**16 / 100

@@ -21,10 +21,14 @@ _SPELLINGS = {
     "†": r"\ensuremath{\dagger}",
     "‡": r"\ensuremath{\ddagger}",
     "…": r"\ldots{}",
+    "≤": r"\ensuremath{\leq}",
+    "≥": r"\ensuremath{\geq}",
+    "≈": r"\ensuremath{\approx}",
+    "→": r"\ensuremath{\rightarrow}",
 }
 _TRANSLATION = str.maketrans(_SPELLINGS)
 _LIGATURE = re.compile(r"([-',])(?=\1)")
-_BEYOND_LATIN = re.compile("[^\x00-\u017f\u2010-\u2026\u20ac\u2212]")
+_BEYOND_LATIN = re.compile("[^\x00-\u017f\u2010-\u2022\u20ac]|[ĦħĸĿŀŉŦŧſ\u2017\u201b\u201f]")
 
 # In points, in Computer Modern at 8 points, which is wider than Times and Libertine.
 _WIDTHS = {

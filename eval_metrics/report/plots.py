@@ -105,9 +105,8 @@ def _by_group(exhibit: Exhibit, panel: Panel, cells: list[Cell]) -> _Arranged:
     absent = Point("no runs") if panel.series_by else None
     rows = []
     for group in dict.fromkeys(cell.key(fields) for cell in exhibit.cells):
-        row = (found.get((group, *key)) for key in series)
-        points = [_point(exhibit, cell) if cell else absent for cell in row]
-        if any(points):
+        if any(row := [found.get((group, *key)) for key in series]):
+            points = [_point(exhibit, cell) if cell else absent for cell in row]
             rows.append((style.group_label(group), points))
     return list(series.values()), rows
 

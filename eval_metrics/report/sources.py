@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Self, cast
 
@@ -26,6 +27,8 @@ class Sources:
         cls, folder: StrPath, inputs: InputOptions, layout: StrPath | None, runs_filter: str | None
     ) -> Self:
         given = cast("dict[str, Paths | None]", {**inputs, LAYOUT: layout})
+        if unknown := given.keys() - PATH_OPTIONS:
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
         paths = {
             option: sorted({_relative(path, folder) for path in as_paths(given.get(option))})
             for option in PATH_OPTIONS
@@ -36,7 +39,8 @@ class Sources:
     def layout(self) -> Path | None:
         return next(map(self.locate, self.paths[LAYOUT]), None)
 
-    def find(self) -> Inputs:
+    @cached_property
+    def inputs(self) -> Inputs:
         found = {option: list(map(self.locate, names)) for option, names in self.paths.items()}
         labels = next(iter(found["labels"]), None)
         return Inputs.find(

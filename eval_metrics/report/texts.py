@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import jinja2
@@ -57,12 +57,13 @@ def _page(contents: Contents, pictures: Mapping[str, bytes]) -> str:
     )
 
 
-def _nulls(filled: Filled) -> list[tuple[str, str, str]]:
+def _nulls(filled: Filled) -> Iterator[tuple[str, str, str]]:
     """Each metric that has nulls, with their reason and their groups."""
-    groups: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-    for exhibit in filled.exhibits:
-        for cell in exhibit.cells:
-            if cell.note:
-                group = exhibit.item.style.group_label(cell.group.values())
-                groups[cell.column.metric.name, cell.note][group] = None
-    return [(name, reason, listed(where, most=6)) for (name, reason), where in groups.items()]
+    style = filled.exhibits[0].item.style
+    groups: dict[str, dict[str | None, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+    for cell in (cell for exhibit in filled.exhibits for cell in exhibit.cells):
+        groups[cell.column.metric.name][cell.note][style.group_label(cell.group.values())] = None
+    for name, by_reason in groups.items():
+        for reason in filter(None, by_reason):
+            where = "every row" if len(by_reason) == 1 else listed(by_reason[reason], most=6)
+            yield name, reason, where

@@ -56,7 +56,7 @@ def verify(directory: StrPath, *, progress: OnProgress | None = None) -> Verific
     ]
     sources = manifest.sources
     try:
-        contents = compute(sources, sources.find(), manifest.layout, progress)
+        contents = compute(sources, manifest.layout, progress)
     except InputError as error:
         gone = [name for name in manifest.inputs if not os.path.exists(sources.locate(name))]
         changes += [Change("input", name, "is missing") for name in gone]
