@@ -23,6 +23,7 @@ from eval_metrics.report.wrapping import wrap
 _WIDTH, _MARGIN, _LABEL_WIDTH = 240, 2, 96
 _TITLE, _SIZE, _SMALL, _LINE = 8, 7, 6.5, 8.5
 _PADDING, _TICKS = 3, 16
+_SHADES = ("#f3f3f3", "white")
 
 _SETTINGS: dict[Any, Any] = {
     "font.size": _SIZE,
@@ -106,10 +107,10 @@ class _Sheet:
         self.add_paragraph(plot.title + ", log scale" * is_logarithmic(plot), _TITLE)
         if not plot.points:
             reasons = sorted({point.text for _, points in plot.rows for point in points if point})
-            self.add_paragraph(f"{NULL} throughout: {'; '.join(reasons)}", _SMALL, style="italic")
+            self.add_paragraph(f"{NULL} throughout: {'; '.join(reasons)}", _SMALL, color=MUTED)
             self._top += _LINE
             return
-        if len(plot.series) > 1:
+        if any(plot.series):
             self._add_legend(plot.series)
         self._top += _PADDING / 2
         top, axes = self._top, self._figure.add_axes((0, 0, 1, 1), yticks=[])
@@ -117,11 +118,10 @@ class _Sheet:
         axes.grid(axis="x")
         placed: list[list[tuple[float, Point]]] = [[] for _ in plot.series]
         for at, (label, points) in enumerate(plot.rows):
-            row_top = self._top
-            for series, y, point in self._add_row(label, points):
+            row_top, shade = self._top, _SHADES[at % 2]
+            for series, y, point in self._add_row(label, points, shade):
                 placed[series].append((y, point))
-            if at % 2 == 0:
-                axes.axhspan(row_top, self._top, color="#f3f3f3", linewidth=0, zorder=0)
+            axes.axhspan(row_top, self._top, color=shade, linewidth=0, zorder=0)
         for at, series_points in enumerate(placed):
             draw_series(axes, at, series_points)
         axes.set_ylim(self._top, top)
@@ -153,7 +153,9 @@ class _Sheet:
             x, self._top = x + width + key, self._top + _LINE * (len(lines) - 1)
         self._top += _LINE
 
-    def _add_row(self, label: str, points: list[Point | None]) -> list[tuple[int, float, Point]]:
+    def _add_row(
+        self, label: str, points: list[Point | None], shade: str
+    ) -> list[tuple[int, float, Point]]:
         """Writes the label and the values. Gives each point with its series and its height."""
         lines = self._wrap(label, _LABEL_WIDTH, _SIZE)
         shown = [(series, point) for series, point in enumerate(points) if point]
@@ -167,7 +169,8 @@ class _Sheet:
             colour = series_style(series)["color"]
             if point.value is None:
                 gap = f"{NULL}: {point.text}"
-                self._write(self._left + _PADDING, y, gap, _SMALL, color=colour, style="italic")
+                cover = {"facecolor": shade, "linewidth": 0, "pad": 0}
+                self._write(self._left + _PADDING, y, gap, _SMALL, color=colour, bbox=cover)
             else:
                 self._write(_WIDTH - _MARGIN, y, point.text, _SMALL, ha="right", color=colour)
         return placed

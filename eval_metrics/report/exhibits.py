@@ -140,7 +140,7 @@ def _parts(item: Item, cells: list[Cell], layout: Layout) -> list[Exhibit]:
     exhibits = []
     for name, part in zip(_file_names(item.name, list(parts)), parts.values(), strict=True):
         which = [
-            f"{style.field_label(field)}: {style.value_label(part[0].group[field])}."
+            f"{style.field_label(field)}: {style.value_label(field, part[0].group[field])}."
             for field in item.split_by
         ]
         metric = [f"{quantities[part[0].column.name].subject}."] * item.split_metrics

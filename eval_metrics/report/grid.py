@@ -86,13 +86,18 @@ def markdown(exhibit: Exhibit) -> str:
 
 def comparison_note(exhibit: Exhibit) -> str:
     item, style = exhibit.item, exhibit.item.style
-    note = f"Differences are from {style.value_label(item.baseline or '')}"
+    note = f"Differences are from {style.value_label(item.group_by[0], item.baseline or '')}"
     if not item.within:
         return f"{note}, with the runs pooled."
     strata = " and ".join(style.field_label(name).lower() for name in item.within)
     note += f", within each {strata} that both sides ran"
     is_pooled = any(cell.method.startswith("pooled") for cell in exhibit.cells)
     return f"{note} (percentiles and speedups are pooled)." if is_pooled else f"{note}."
+
+
+def benchmark_notes(exhibit: Exhibit) -> Iterator[str]:
+    if any(cell.n is None and cell.value is not None for cell in exhibit.cells):
+        yield "Benchmarks have their own samples."
 
 
 def _plain(entry: Entry) -> str:
@@ -107,10 +112,10 @@ def _values(exhibit: Exhibit) -> Grid:
         cells = list(group)
         runs = Entry(str(cells[0].runs), mark=REHEARSAL_MARK if cells[0].rehearsals else "")
         entries = [_entry(exhibit, cell) for cell in cells if cell.column.name in filled]
-        section = style.group_label(key[:-1]) if key[:-1] else ""
-        rows.append(Row(section, style.group_label(key[-1:]), [runs, *entries]))
+        section = style.group_label(fields[:-1], key[:-1]) if key[:-1] else ""
+        rows.append(Row(section, style.group_label(fields[-1:], key[-1:]), [runs, *entries]))
     shown = [quantity for name, quantity in exhibit.quantities.items() if name in filled]
-    notes = ["n counts runs.", *_interval_notes(exhibit, rows)]
+    notes = ["n counts runs.", *benchmark_notes(exhibit), *_interval_notes(exhibit, rows)]
     if any(quantity.per_run for quantity in shown):
         notes.append("Sums are divided by the runs measured.")
     empty = (exhibit.quantity(c).subject for c in exhibit.cells if c.column.name not in filled)
@@ -126,7 +131,7 @@ def _values(exhibit: Exhibit) -> Grid:
 
 
 def _differences(exhibit: Exhibit) -> Grid:
-    style, rows = exhibit.item.style, []
+    style, [by], rows = exhibit.item.style, exhibit.item.group_by, []
     for cell in exhibit.cells:
         quantity, compared = exhibit.quantity(cell), cell.compared
         assert compared is not None
@@ -138,7 +143,8 @@ def _differences(exhibit: Exhibit) -> Grid:
             _entry(exhibit, cell),
             Entry(p_text(compared.p_adjusted)),
         ]
-        rows.append(Row(style.value_label(compared.group), quantity.titled(quantity.name), entries))
+        section = style.value_label(by, compared.group)
+        rows.append(Row(section, quantity.titled(quantity.name), entries))
     notes = [
         comparison_note(exhibit),
         "n counts the runs of each side, and both values have the weights of the difference.",
@@ -148,8 +154,7 @@ def _differences(exhibit: Exhibit) -> Grid:
         "p is adjusted by Holm's method, within each metric, over all groups.",
     ]
     headings = ["n", "Value", "Baseline", "Difference", "p"]
-    by = style.field_label(exhibit.item.group_by[0])
-    return Grid(by, "Metric", headings, rows, list(filter(None, notes)))
+    return Grid(style.field_label(by), "Metric", headings, rows, list(filter(None, notes)))
 
 
 def _entry(exhibit: Exhibit, cell: Cell) -> Entry:

@@ -6,7 +6,12 @@ from dataclasses import dataclass
 from eval_metrics.analysis.measurement import DENOMINATOR_ZERO, UPSTREAM_MISSING
 from eval_metrics.report.cells import Cell
 from eval_metrics.report.exhibits import Exhibit
-from eval_metrics.report.grid import REHEARSAL_MARK, REHEARSAL_NOTE, comparison_note
+from eval_metrics.report.grid import (
+    REHEARSAL_MARK,
+    REHEARSAL_NOTE,
+    benchmark_notes,
+    comparison_note,
+)
 from eval_metrics.report.layout import Panel
 from eval_metrics.report.units import PERCENT, family_of
 
@@ -61,6 +66,7 @@ def notes_of(exhibit: Exhibit, plots: list[Plot]) -> str:
         "Dotted: too few runs for a bound." if 1 in bounds else "",
         "Hollow: no interval." if 2 in bounds else "",
         f"Runs per point: {runs}." if runs else "",
+        *benchmark_notes(exhibit),
         f"{REHEARSAL_MARK}{REHEARSAL_NOTE}." * any(cell.rehearsals for cell in exhibit.cells),
         "Synthetic data." * exhibit.synthetic,
     ]
@@ -100,14 +106,17 @@ def _by_group(exhibit: Exhibit, panel: Panel, cells: list[Cell]) -> _Arranged:
     for name, quantity in quantities.items():
         column = (is_one_metric and quantity.statistic) or quantity.name
         for value in values:
-            words = [*[column] * (len(quantities) > 1), *map(style.value_label, value)]
+            words = [
+                *[column] * (len(quantities) > 1),
+                *map(style.value_label, panel.series_by, value),
+            ]
             series[name, value] = ", ".join(words)
     absent = Point("no runs") if panel.series_by else None
     rows = []
     for group in dict.fromkeys(cell.key(fields) for cell in exhibit.cells):
         if any(row := [found.get((group, *key)) for key in series]):
             points = [_point(exhibit, cell) if cell else absent for cell in row]
-            rows.append((style.group_label(group), points))
+            rows.append((style.group_label(fields, group), points))
     return list(series.values()), rows
 
 
@@ -120,7 +129,7 @@ def _by_metric(exhibit: Exhibit, cells: list[Cell]) -> _Arranged:
         rows[quantity.subject, at * is_taken][quantity.statistic] = _point(exhibit, cell)
     series = list(dict.fromkeys(name for points in rows.values() for name in points))
     arranged = [(label, [row.get(name) for name in series]) for (label, _), row in rows.items()]
-    return [name or "value" for name in series], arranged
+    return [name or "value" * any(series) for name in series], arranged
 
 
 def _point(exhibit: Exhibit, cell: Cell) -> Point:

@@ -37,11 +37,13 @@ class Style:
             self.digits | _digits(section, registry),
         )
 
-    def value_label(self, value: str) -> str:
-        return self._label(value, value if value.strip() else "(none)")
+    def value_label(self, name: str, value: str) -> str:
+        """`name` is the value's field."""
+        in_any_field = self.labels.get(value, value if value.strip() else "(none)")
+        return self._label(f"{name}.{value}", in_any_field)
 
-    def group_label(self, values: Iterable[str]) -> str:
-        return " / ".join(map(self.value_label, values)) or "All runs"
+    def group_label(self, names: Iterable[str], values: Iterable[str]) -> str:
+        return " / ".join(map(self.value_label, names, values)) or "All runs"
 
     def field_label(self, name: str) -> str:
         return self._label(name, name.replace("_", " ").capitalize())

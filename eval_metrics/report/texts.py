@@ -62,7 +62,8 @@ def _nulls(filled: Filled) -> Iterator[tuple[str, str, str]]:
     style = filled.exhibits[0].item.style
     groups: dict[str, dict[str | None, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
     for cell in (cell for exhibit in filled.exhibits for cell in exhibit.cells):
-        groups[cell.column.metric.name][cell.note][style.group_label(cell.group.values())] = None
+        group = style.group_label(cell.group, cell.group.values())
+        groups[cell.column.metric.name][cell.note][group] = None
     for name, by_reason in groups.items():
         for reason in filter(None, by_reason):
             where = "every row" if len(by_reason) == 1 else listed(by_reason[reason], most=6)

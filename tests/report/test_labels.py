@@ -113,3 +113,13 @@ def test_letters_that_no_font_has_are_spelt_out(report, monkeypatch):
     assert "难点 & 1" in text("out/tables/t.tex")
     assert "[report.missing_glyph]" in outcome.err
     assert "[report.non_latin]" in outcome.err
+
+
+def test_a_series_takes_its_label_from_its_own_field(report):
+    runs = [["w", "A", True, 1, "A"], ["w", "A", False, 1, "B"]]
+    write_runs("runs.csv", runs, "stage")
+    report(FIGURE + 'series_by = "stage"\nseries = ["A", "C"]\nlabels.stage.A = "Ad hoc"')
+    assert {"A", "Ad hoc", "C", "n/a: no runs"} <= set(svg_texts("out/figures/f.svg"))
+    assert [(row["stage"], row["value"]) for row in read_rows("out/figures/f.csv")] == [
+        ("A", "1.0")
+    ]
