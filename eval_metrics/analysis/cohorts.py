@@ -51,6 +51,11 @@ class Cohorts:
         return selected
 
     @cached_property
+    def of_owner(self) -> Array:
+        """As `of_run`, with two more places for the owners SHARED and NOBODY."""
+        return np.append(self.of_run, np.full(2, OUTSIDE, self.of_run.dtype))
+
+    @cached_property
     def sizes(self) -> Array:
         return self.count(self.selected)
 

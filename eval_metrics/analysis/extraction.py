@@ -85,9 +85,9 @@ class Extraction(Tabular):
 
     def _row(self, record: Record) -> list[Cell]:
         row: list[Cell] = [self.metric_set, *record.group.values(), record.row_count]
-        for column in self.columns:
-            row.append(record.value(column.name))
-            if interval := record.intervals.get(column.name):
+        for name, metric, key in self.columns:
+            row.append(record.metrics[metric.name][key] if key else record.metrics[name])
+            if interval := record.intervals.get(name):
                 row += [interval.low, interval.high, interval.n]
         return [*row, "; ".join(f"{name}: {reason}" for name, reason in record.notes.items())]
 

@@ -44,9 +44,8 @@ def find_gaps(measurement: Measurement, campaign: Campaign, cohorts: Cohorts) ->
     if not unmeasured.any():
         remedy = "Have the observer write a run_id and a readable value in each row."
         return [Gap("rows that are readable and not shared with other runs", "", OBSERVER, remedy)]
-    runs = cohorts.selected.copy()
-    runs[runs] = unmeasured[cohorts.of_run[runs]]
-    recorded = {name: campaign.runs.columns[name].recorded[runs] for name in metric.fields}
+    runs = cohorts.selected if unmeasured.all() else cohorts.selected & unmeasured[cohorts.of_run]
+    recorded = {name: campaign.runs.columns[name].take(runs).recorded for name in metric.fields}
     if not runs.any():
         recorded = {name: np.array([name in campaign.runs.recordable]) for name in recorded}
     never = [name for name in recorded if not recorded[name].any()]

@@ -1,7 +1,8 @@
 """One metric in every cohort: its values, and the reason for each null."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +19,7 @@ UPSTREAM_MISSING = "upstream data missing"
 DENOMINATOR_ZERO = "denominator zero"
 
 
-@dataclass(frozen=True)
-class Measurement:
+class Measurement(NamedTuple):
     """Each array has an entry for each cohort.
 
     `lacks_data` gives a null its reason, `measured` counts runs, and `lost_some` says that rows or
@@ -63,8 +63,7 @@ class Tally:
         self, metric: Metric, seen: Observations, campaign: Campaign, cohorts: Cohorts
     ) -> None:
         self._metric, self._seen, self._campaign, self._cohorts = metric, seen, campaign, cohorts
-        # The two added places are those of the owners SHARED and NOBODY.
-        cohort = np.append(cohorts.of_run, np.full(2, OUTSIDE, np.int32))[seen.owner]
+        cohort = cohorts.of_owner[seen.owner]
         self._concerned = cohort != OUTSIDE
         self._split = seen.shared
         if seen.segment is not None and seen.shared.any():
@@ -81,7 +80,7 @@ class Tally:
         seen, cohorts = self._seen, self._cohorts
         left_out = self._concerned & ~self._counted
         lost_some = cohorts.count(self._possible_owners(left_out)) > 0
-        measured = cohorts.count(seen.measured)
+        measured = cohorts.sizes if seen.measured.all() else cohorts.count(seen.measured)
         unmeasured = np.where(cohorts.sizes == 0, not seen.possible, measured == 0)
         values = self._metric.kind.values(self.sample)
         for cohort in np.flatnonzero(unmeasured).tolist():

@@ -1,8 +1,8 @@
 """Apply a metric's declaration to a campaign: who is measured, and what is seen of them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,8 +12,7 @@ from eval_metrics.evidence.rows import NOBODY, SHARED, Rows
 from eval_metrics.metrics.metric import Metric, Observed, OverRows, OverRuns
 
 
-@dataclass(frozen=True)
-class Observations:
+class Observations(NamedTuple):
     """The runs or rows that count or might have, whatever the cohort.
 
     `measured` has an entry for each run, and the other arrays one for each observation.
@@ -62,6 +61,7 @@ def observe(metric: Metric, campaign: Campaign) -> Observations:
     name, rows = next(iter(tables.items()))
     kept = (rows.owner != NOBODY) & observed.among
     unreadable = _unreadable(rows, metric.tables[name]) | observed.unreadable
+    kept = slice(None) if kept.all() else kept
     owner = rows.owner[kept]
     values = tuple(array[kept] for array in observed.values)
     segment = rows.segment[kept]

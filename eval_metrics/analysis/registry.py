@@ -1,7 +1,6 @@
 """The built-in metrics together with a user's own, found by name."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,8 +25,7 @@ def metrics_of(columns: Iterable[MetricColumn]) -> list[Metric]:
     return list({column.metric.name: column.metric for column in columns}.values())
 
 
-@dataclass(frozen=True)
-class Registry:
+class Registry(NamedTuple):
     """`types` has the fields that the user's definitions declare."""
 
     metrics: list[Metric]

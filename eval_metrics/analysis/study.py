@@ -78,7 +78,8 @@ class Study:
 
     def tally(self, metric: Metric, cohorts: Cohorts) -> Tally:
         if metric.name not in self._observations:
-            self._observations[metric.name] = observe(metric, self.campaign)
+            # Only the latest are kept: those of every metric together outweigh the campaign.
+            self._observations = {metric.name: observe(metric, self.campaign)}
             self._advance(self._metric_share)
         return Tally(metric, self._observations[metric.name], self.campaign, cohorts)
 

@@ -7,22 +7,13 @@ from typing import Annotated
 
 import typer
 
-from eval_metrics.cli import analysis, policies, report, routes
+from eval_metrics.cli import analysis
 from eval_metrics.cli.app import new_app
 from eval_metrics.cli.terminal import close_output, emit, say
 from eval_metrics.errors import EvalMetricsError
 from eval_metrics.version import __version__
 
 EXIT_BUG = 70
-
-app = new_app(
-    "Numbers from the evidence of AI-agent experiments: right, or null with the reason.\n\n"
-    "Start with [bold]eval-metrics demo DIR[/bold]. Each command's --help has examples."
-)
-app.add_typer(analysis.app)
-app.add_typer(report.app)
-app.add_typer(policies.app, name="policies")
-app.add_typer(routes.app, name="routes")
 
 
 def _print_version(wanted: bool) -> None:
@@ -31,7 +22,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -41,9 +31,26 @@ def _options(
     pass
 
 
+def application(first_argument: str = "") -> typer.Typer:
+    app = new_app(
+        "Numbers from the evidence of AI-agent experiments: right, or null with the reason.\n\n"
+        "Start with [bold]eval-metrics demo DIR[/bold]. Each command's --help has examples."
+    )
+    app.callback()(_options)
+    app.add_typer(analysis.app)
+    # Typer builds every command that it is given, which would be a tenth of a small extract.
+    if first_argument not in [command.name for command in analysis.app.registered_commands]:
+        from eval_metrics.cli import policies, report, routes
+
+        app.add_typer(report.app)
+        app.add_typer(policies.app, name="policies")
+        app.add_typer(routes.app, name="routes")
+    return app
+
+
 def run(arguments: list[str]) -> int:
     try:
-        app(arguments, prog_name="eval-metrics")
+        application(*arguments[:1])(arguments, prog_name="eval-metrics")
     except SystemExit as stop:
         # Typer and Rich exit with 1 on a closed pipe, and that code is kept for failed checks.
         return 0 if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)

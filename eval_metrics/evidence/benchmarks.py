@@ -1,9 +1,8 @@
 """Summary files from Loom's microbenchmarks."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from eval_metrics.errors import InputError, quoted
 from eval_metrics.evidence.cells import Cells
@@ -16,8 +15,7 @@ Summary = dict[str, float]
 Benchmark = dict[Any, Summary]
 
 
-@dataclass(frozen=True)
-class _Format:
+class _Format(NamedTuple):
     key: str
     read_key: Callable[[str], Hashable | None]
     expected_key: str

@@ -1,8 +1,7 @@
 """Gather raw cells from many files into typed columns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,8 +16,7 @@ if TYPE_CHECKING:
 _MAX_BACKLOG = 4
 
 
-@dataclass(frozen=True)
-class Built:
+class Built(NamedTuple):
     """`file` is the file of each row. `unreadable` has, by column and row, the text refused."""
 
     columns: dict[str, Column]
@@ -47,14 +45,18 @@ class Builder:
         rows = next(iter(chunk.values())).count
         self._pending.append((file, rows, chunk))
         self._pending_rows += rows
-        if self._pending_rows >= CHUNK_ROWS:
-            from concurrent.futures import ThreadPoolExecutor
+        if self._pending_rows < CHUNK_ROWS:
+            return
+        pending, self._pending, self._pending_rows = self._pending, [], 0
+        if not self._files:  # a thread is not worth starting for a single chunk
+            self._parse(pending)
+            return
+        from concurrent.futures import ThreadPoolExecutor
 
-            self._pool = self._pool or ThreadPoolExecutor(max_workers=1)
-            self._backlog.append(self._pool.submit(self._parse, self._pending))
-            self._pending, self._pending_rows = [], 0
-            if len(self._backlog) > _MAX_BACKLOG:
-                self._backlog.pop(0).result()
+        self._pool = self._pool or ThreadPoolExecutor(max_workers=1)
+        self._backlog.append(self._pool.submit(self._parse, pending))
+        if len(self._backlog) > _MAX_BACKLOG:
+            self._backlog.pop(0).result()
 
     def build(self) -> Built:
         """Only the columns that some file had are in the result."""

@@ -1,8 +1,9 @@
 """Read every input once, and give back the runs and the rows that they own."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -43,8 +44,7 @@ class Needs:
             self.tables.setdefault(table, set()).update(columns)
 
 
-@dataclass(frozen=True)
-class Campaign:
+class Campaign(NamedTuple):
     runs: Runs
     types: dict[str, Type]
     rows: dict[str, Rows]
@@ -157,7 +157,7 @@ def _telemetry_columns(tables: Tables) -> dict[str, dict[str, Type]]:
 def _completed(built: Built, types: Mapping[str, Type]) -> Built:
     absent = types.keys() - built.columns.keys()
     added = {name: types[name].unrecorded(len(built.file)) for name in absent}
-    return replace(built, columns=built.columns | added)
+    return built._replace(columns=built.columns | added)
 
 
 def _run_tables(

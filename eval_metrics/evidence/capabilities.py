@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from eval_metrics.reading.documents import json_or_none
 
@@ -88,8 +87,7 @@ def matches_glob(pattern: str, path: str) -> bool:
     return len(path) in reached
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     is_met: Callable[[Snapshot, Capability], bool]
     required_keys: tuple[str, ...]
     optional_keys: tuple[str, ...] = ()

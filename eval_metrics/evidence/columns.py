@@ -39,6 +39,11 @@ def _places(array: Array) -> tuple[Array, int]:
     return places, len(distinct)
 
 
+def _zeros(length: int, dtype: Any) -> Array:
+    """Read-only, and in no memory: most campaigns leave many fields unrecorded."""
+    return np.ndarray(length, dtype, bytes(8), strides=(0,))
+
+
 @dataclass(frozen=True)
 class Column:
     """Counts, numbers, booleans or instants. An entry that is not recorded holds zero."""
@@ -48,11 +53,11 @@ class Column:
 
     @classmethod
     def unrecorded(cls, length: int, dtype: Any) -> "Column":
-        return cls(np.zeros(length, dtype), np.zeros(length, bool))
+        return cls(_zeros(length, dtype), _zeros(length, bool))
 
     @classmethod
     def masked(cls, values: Array, recorded: Array) -> "Column":
-        return cls(values * recorded, recorded)
+        return cls(values, np.ones_like(recorded)).without(~recorded)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -62,6 +67,8 @@ class Column:
         return self.recorded
 
     def take(self, index: Array) -> Self:
+        if index.dtype == bool and index.all():
+            return self
         return replace(self, values=self.values[index], recorded=self.recorded[index])
 
     def followed_by(self, others: Sequence[Self]) -> Self:
@@ -79,6 +86,8 @@ class Column:
         return self.followed_by([other]).take(np.arange(len(self)) + len(self) * ~self.recorded)
 
     def without(self, dropped: Array) -> Self:
+        if not dropped.any():
+            return self
         return replace(self, values=self.values * ~dropped, recorded=self.recorded & ~dropped)
 
     def tolist(self) -> list[Any]:
@@ -106,7 +115,7 @@ class Texts(Column):
 
     @classmethod
     def unrecorded(cls, length: int, dtype: Any = np.int32) -> "Texts":
-        return cls(np.zeros(length, dtype), np.zeros(length, bool), [""])
+        return cls(_zeros(length, dtype), _zeros(length, bool), [""])
 
     @property
     def readable(self) -> Array:
@@ -121,7 +130,9 @@ class Texts(Column):
 
     def each(self, function: Callable[[str], Any], dtype: Any = bool) -> Array:
         """The function's value for each row. It is called once for each label in use."""
-        used = np.flatnonzero(np.bincount(self.values, minlength=len(self.labels)))
+        is_used = np.zeros(len(self.labels), bool)
+        is_used[self.values] = True
+        used = np.flatnonzero(is_used)
         results = np.zeros(len(self.labels), dtype)
         results[used] = np.fromiter((function(self.labels[at]) for at in used.tolist()), dtype)
         by_row: Array = results[self.values]

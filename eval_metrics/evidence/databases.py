@@ -1,8 +1,8 @@
 """Read the wanted columns of every database, each as one snapshot, and nothing else."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from eval_metrics.errors import InputError, counted, listed
 from eval_metrics.evidence.builder import Builder, Built
@@ -17,8 +17,7 @@ Layout = dict[str, frozenset[str]]
 Wanted = Mapping[str, Mapping[str, Type]]
 
 
-@dataclass(frozen=True)
-class Databases:
+class Databases(NamedTuple):
     paths: list[Path]
     layouts: list[Layout]
     tables: dict[str, Built]
@@ -28,13 +27,17 @@ class Databases:
 def read_databases(
     paths: list[Path], wanted: Wanted, digests: Digests | None, advance: Callable[[float], None]
 ) -> Databases:
+    # After a block this large is freed, glibc reuses smaller ones and stops handing each chunk's
+    # memory back to the kernel, which took a fifth of the time on large tables.
+    bytes(8 << 20)
     builders = {
         table: Builder(types, keep_unreadable=table == "runs") for table, types in wanted.items()
     }
     layouts, linked, views = [], [], []
+    known_columns: dict[bytes, frozenset[str]] = {}
     for file, path in enumerate(paths):
         with open_snapshot(path) as snapshot:
-            scanner = Scanner(snapshot.connection)
+            scanner = Scanner(snapshot.connection, known_columns)
             layout = {name: scanner.columns(name) for name in wanted if scanner.is_stored.get(name)}
             _check_runs_table(path, scanner, layout)
             for table, present in layout.items():

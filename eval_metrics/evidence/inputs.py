@@ -2,16 +2,15 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from eval_metrics.errors import InputError
 from eval_metrics.evidence.opener import SIDECARS
 from eval_metrics.reading.paths import Paths, StrPath, as_paths, blaming
 
 
-@dataclass(frozen=True)
-class Inputs:
+class Inputs(NamedTuple):
     """Each file once, in an order that the order of naming does not change."""
 
     # A database's names count as well as its path, since one of them may be a run's.

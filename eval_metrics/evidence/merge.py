@@ -1,8 +1,8 @@
 """Merge the rows of every runs table and run file into one row for each run id."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,7 @@ from eval_metrics.evidence.types import TEXT, TIME, Type
 from eval_metrics.notices import Notice
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """Rows that have the same columns, with where each came from."""
 
     built: Built
@@ -35,16 +34,14 @@ class Source:
         return f"{self.path(row)}, line {self.lines[row]}" if self.lines else str(self.path(row))
 
 
-@dataclass(frozen=True)
-class Merged:
+class Merged(NamedTuple):
     """`database` is, for each id, the database in whose runs table it stands; else -1."""
 
     columns: dict[str, Column]
     database: Array
 
 
-@dataclass(frozen=True)
-class _Claim:
+class _Claim(NamedTuple):
     """What one source says of one field."""
 
     source: Source
@@ -85,7 +82,7 @@ def merge(tables: Source | None, files: Sequence[Source], types: Mapping[str, Ty
 
 
 def _cleared(column: Column) -> Column:
-    return column if column.recorded.all() else column.without(~column.recorded)
+    return column.without(~column.recorded)
 
 
 def _passed(outcome: Column) -> Column:
@@ -95,10 +92,14 @@ def _passed(outcome: Column) -> Column:
 
 def _refuse_repeated_ids(tables: Source) -> None:
     ids = tables.ids
-    if len(set(ids.labels)) - 1 == np.count_nonzero(ids.values):
+    # Sorting the hashes takes a fraction of the time and memory that a set of the ids would.
+    hashes = np.sort(np.fromiter(map(hash, ids.labels), np.int64)[ids.values[ids.filled]])
+    if (hashes[1:] != hashes[:-1]).all():
         return
     ids = ids.distinct()
     repeated = np.flatnonzero(np.bincount(ids.values)[1:] > 1) + 1
+    if not len(repeated):
+        return
     run = min(repeated.tolist(), key=ids.labels.__getitem__)
     first, second = map(tables.place, np.flatnonzero(ids.values == run)[:2])
     where = f"of both {first} and {second}" if first != second else f"of {first} twice"

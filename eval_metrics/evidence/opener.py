@@ -5,8 +5,8 @@ import sqlite3
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from eval_metrics.errors import InputError
 from eval_metrics.evidence.schema import READABLE_TABLES
@@ -26,8 +26,7 @@ _HAS_PROC = sys.platform == "linux" and os.path.isdir("/proc/self/fd")
 _PROBE_FLAGS = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
 
 
-@dataclass(frozen=True)
-class Snapshot:
+class Snapshot(NamedTuple):
     """A connection inside one read transaction. Text comes out of it as bytes."""
 
     connection: sqlite3.Connection

@@ -30,13 +30,13 @@ class Ownership:
         listed = np.bincount(runs.database[runs.database >= 0], minlength=len(names))
         is_own = np.append(runs.database, -1)[namesake] == np.arange(len(names))
         covers_only_namesake = (namesake >= 0) & (~has_run_rows | ((listed == 1) & is_own))
-        self._only_run = np.where(covers_only_namesake, namesake, _UNDECIDED)
+        self._only_run = np.where(covers_only_namesake, namesake, _UNDECIDED).astype(np.int32)
 
         adrift = ~has_run_rows & (namesake < 0)
         self.left_by_crash: Array = adrift & (namesake >= 0).any()
         self._covers_all = adrift & ~self.left_by_crash
         # The databases that cover every run share the one scope after those of the others.
-        self._scope = np.where(self._covers_all, len(names), np.arange(len(names)))
+        self._scope = np.where(self._covers_all, len(names), np.arange(len(names), dtype=np.int32))
 
     def covered_by(self, databases: Array) -> Array:
         """For each run, whether one of the chosen databases covers it."""
@@ -60,14 +60,16 @@ class Ownership:
     def attribute(self, table: str, tables: Mapping[str, Built]) -> Rows:
         built, schema = tables[table], TELEMETRY[table]
         owner = self._named_owner(built, schema, tables)
-        owner = np.where(owner == _UNDECIDED, self._only_run[built.file], owner).astype(np.int32)
+        owner = np.where(owner == _UNDECIDED, self._only_run[built.file], owner)
         segment = np.zeros(len(owner), np.int32)
         by_time = owner == _UNDECIDED
         owner[by_time] = NOBODY
         if schema.time and (timed := by_time & built.columns[schema.time].recorded).any():
-            instants = built.columns[schema.time].values[timed]
-            segment[timed] = self.timeline.segments(self._scope[built.file[timed]], instants)
-            owner[timed] = self._owner_of_segment[segment[timed]]
+            instants = built.columns[schema.time].take(timed).values
+            segment[timed] = found = self.timeline.segments(
+                self._scope[built.file[timed]], instants
+            )
+            owner[timed] = self._owner_of_segment[found]
         rows = Rows(built.columns, built.file, owner, segment, len(self._runs))
         if schema.ignored:
             column, value = schema.ignored
@@ -78,7 +80,7 @@ class Ownership:
     def _owner_of_segment(self) -> Array:
         count = self.timeline.open_runs
         several = np.where(count == 0, np.int32(NOBODY), np.int32(SHARED))
-        return np.where(count == 1, self.timeline.only_run.astype(np.int32), several)
+        return np.where(count == 1, self.timeline.only_run, several)
 
     def _named_owner(self, built: Built, schema: Telemetry, tables: Mapping[str, Built]) -> Array:
         """The run that the row names, itself or through a key."""

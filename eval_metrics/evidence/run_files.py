@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from eval_metrics.errors import InputError, counted, listed
 from eval_metrics.evidence.builder import Builder
@@ -26,8 +25,7 @@ _STAND_IN_SOURCES = ("absent", "fallback_passed")
 _TOKENS = ("model_input_tokens", "model_output_tokens")
 
 
-@dataclass(frozen=True)
-class RunFiles:
+class RunFiles(NamedTuple):
     """One source for all the files that have the same columns."""
 
     sources: list[Source]

@@ -1,8 +1,8 @@
 """The runs: their merged fields, and the facts that more than one field can supply."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -46,8 +46,7 @@ class Runs(Columns):
         return sorted(self.text("run_id").take(which).tolist())
 
 
-@dataclass(frozen=True)
-class Fact:
+class Fact(NamedTuple):
     """Any one set of fields in `sources` can supply it. The first is the observer's own."""
 
     sources: tuple[tuple[str, ...], ...]
@@ -65,12 +64,12 @@ def _ends_before_start(runs: Columns) -> Array:
 def _duration(runs: Columns) -> Column:
     start, end, millis = (runs.columns[name] for name in ("start_time", "end_time", "duration_ms"))
     timed = start.recorded & end.recorded & ~_ends_before_start(runs)
+    duration = Column.masked(end.values - start.values, timed)
+    if timed.all():
+        return duration
     millis = millis.without(millis.values > _LAST_SECOND * 1000)
-    return (
-        Column.masked(end.values - start.values, timed)
-        .or_else(runs.columns["probe_time_to_completion_ns"])
-        .or_else(Column(np.rint(millis.values * 1e6).astype(np.int64), millis.recorded))
-    )
+    rounded = Column(np.rint(millis.values * 1e6).astype(np.int64), millis.recorded)
+    return duration.or_else(runs.columns["probe_time_to_completion_ns"]).or_else(rounded)
 
 
 def _seconds(runs: Columns) -> Column:
@@ -80,9 +79,12 @@ def _seconds(runs: Columns) -> Column:
 
 def _window_edge(own: str, runners: str, within_second: int) -> Fact:
     def derive(runs: Columns) -> Column:
+        edge = runs.columns[own].without(_ends_before_start(runs))
+        if edge.recorded.all():
+            return edge
         seconds = runs.columns[runners].without(runs[runners] > _LAST_SECOND)
-        instants = Column.masked(seconds.values * NANOSECONDS + within_second, seconds.recorded)
-        return runs.columns[own].without(_ends_before_start(runs)).or_else(instants)
+        instants = seconds.values * NANOSECONDS + within_second
+        return edge.or_else(Column.masked(instants, seconds.recorded))
 
     return Fact((("start_time", "end_time"), (runners,)), derive)
 
@@ -132,8 +134,7 @@ def assemble_runs(
     ids = Columns(columns).text("run_id")
     is_run = columns["passed"].recorded & ids.filled
     notices = _outcome_notices(ids, is_run)
-    if not is_run.all():
-        columns = {name: column.take(is_run) for name, column in columns.items()}
+    columns = {name: column.take(is_run) for name, column in columns.items()}
     runs = Runs(columns, recordable, merged.database[is_run])
 
     outcome = runs.text(OUTCOME)

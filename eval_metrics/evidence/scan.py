@@ -6,88 +6,108 @@ for each cell. Where that would not be exact, the same range is read through a p
 
 import sqlite3
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 
 from eval_metrics.evidence.cells import NULL, SEPARATOR, Cells
 
 CHUNK_ROWS = 16_384
 
 _LOWEST_ROWID, _HIGHEST_ROWID = -(2**63), 2**63 - 1
+# SQLite joins with a plain literal three times as fast as with our separator, which is no text.
+_JOINT = b"\x1f"
 _IN_RANGE = "WHERE _rowid_ BETWEEN :low AND :high"
 
 Chunk = dict[str, Cells]
 
 
 class Scanner:
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    def __init__(
+        self, connection: sqlite3.Connection, known_columns: dict[bytes, frozenset[str]]
+    ) -> None:
+        """A campaign's databases are alike, so their scanners share `known_columns`."""
         self._connection = connection
         self._is_utf8 = connection.execute("PRAGMA encoding").fetchone() == (b"UTF-8",)
-        # A view or a virtual table has no page of its own. Reading one would run its code.
-        self.is_stored: dict[str, bool] = {
-            name.decode(errors="replace").lower(): kind == b"table" and bool(page)
-            for kind, name, page in connection.execute(
-                "SELECT type, name, rootpage FROM sqlite_master WHERE type IN ('table', 'view')"
+        self._known_columns = known_columns
+        self._definitions: dict[str, bytes] = {}
+        self.is_stored: dict[str, bool] = {}
+        query = (
+            "SELECT type, name, rootpage, sql FROM sqlite_master WHERE type IN ('table', 'view')"
+        )
+        for kind, raw_name, page, definition in connection.execute(query):
+            name = raw_name.decode(errors="replace").lower()
+            # A view or a virtual table has no page of its own. Reading one would run its code.
+            self.is_stored[name], self._definitions[name] = (
+                kind == b"table" and bool(page),
+                definition,
             )
-        }
 
     def columns(self, table: str) -> frozenset[str]:
-        described = self._connection.execute(f"PRAGMA table_info({table})")
-        return frozenset(row[1].decode(errors="replace").lower() for row in described)
+        definition = self._definitions[table]
+        if definition not in self._known_columns:
+            described = self._connection.execute(f"PRAGMA table_info({table})")
+            names = frozenset(row[1].decode(errors="replace").lower() for row in described)
+            self._known_columns[definition] = names
+        return self._known_columns[definition]
 
     def chunks(
         self, table: str, columns: Sequence[str], *, exact: Collection[str] = ()
     ) -> Iterator[Chunk]:
         """The columns, in pieces. SQLite rounds floats to 15 digits, but not those in `exact`."""
-        remaining = self._count_if_ranged(table)
-        if remaining is None:
+        if not self._has_rowids(table):
             cursor = self._connection.execute(f"SELECT {_names(columns)} FROM {table}")
             while rows := cursor.fetchmany(CHUNK_ROWS):
                 yield _transposed(columns, rows)
             return
-        joinable = [name for name in columns if self._is_utf8 and name not in exact]
-        low, high = _LOWEST_ROWID, CHUNK_ROWS
+        joinable = tuple(name for name in columns if self._is_utf8 and name not in exact)
+        bounds, rows_read = {"low": _LOWEST_ROWID, "high": CHUNK_ROWS}, 0
         while True:
-            bounds = {"low": low, "high": high}
-            chunk = self._joined(table, joinable, bounds)
+            count, following, total, chunk = self._joined(table, joinable, bounds)
             if rest := [name for name in columns if name not in chunk]:
                 query = f"SELECT {_names(rest)} FROM {table} {_IN_RANGE} ORDER BY _rowid_"
                 chunk |= _transposed(rest, self._connection.execute(query, bounds).fetchall())
-            remaining -= chunk[columns[0]].count
+            rows_read += count
             yield chunk
-            if remaining == 0:
-                return
-            query = f"SELECT min(_rowid_) FROM {table} WHERE _rowid_ > :high"
-            (low,) = self._connection.execute(query, bounds).fetchone()
-            if low is None or low <= high or remaining < 0:
-                raise sqlite3.DatabaseError(f"the rows of {table} disagree with their count")
-            high = min(low + CHUNK_ROWS - 1, _HIGHEST_ROWID)
+            if following is None or following <= bounds["high"]:
+                break
+            bounds = {"low": following, "high": min(following + CHUNK_ROWS - 1, _HIGHEST_ROWID)}
+        if rows_read != total:  # on a damaged page, a search by rowid can pass over rows
+            raise sqlite3.DatabaseError(f"the rows of {table} disagree with their count")
 
-    def _count_if_ranged(self, table: str) -> int | None:
-        """The number of rows; None for a table that has no rowids to take ranges of."""
-        query = f"SELECT (SELECT count(*) FROM {table}), (SELECT min(_rowid_) FROM {table})"
-        try:
-            count, lowest = self._connection.execute(query).fetchone()
-        except sqlite3.OperationalError as error:
-            if "no such column" not in str(error):
-                raise
-            return None
-        return int(count) if isinstance(lowest, int) else None
+    def _has_rowids(self, table: str) -> bool:
+        # Wrongly saying no costs only speed.
+        return b"rowid" not in self._definitions[table].lower()
 
-    def _joined(self, table: str, columns: Sequence[str], bounds: dict[str, int]) -> Chunk:
-        """Those of the columns that come out exactly as one string each."""
-        joins = "".join(
-            f", group_concat(ifnull({_names([name])}, x'{NULL.hex()}'), x'{SEPARATOR.hex()}')"
-            for name in columns
-        )
+    def _joined(
+        self, table: str, columns: tuple[str, ...], bounds: dict[str, int]
+    ) -> tuple[int, int | None, int | None, Chunk]:
+        """The range's rows, the rowid after it, and after the last range the table's rows.
+
+        Then those of the columns that come out exactly as one string each.
+        """
         try:
-            query = f"SELECT count(*){joins} FROM {table} {_IN_RANGE}"
-            count, *strings = self._connection.execute(query, bounds).fetchone()
+            cursor = self._connection.execute(_joining_query(table, columns), bounds)
+            count, following, total, *strings = cursor.fetchone()
         except sqlite3.DataError:  # together, the cells are over the limit on one string
-            return {}
-        return {
-            name: Cells(joined or b"", count)
-            for name, joined in zip(columns, strings, strict=True)
-            if (joined or b"").count(SEPARATOR) == count - 1
-        }
+            if not columns:
+                raise
+            return self._joined(table, (), bounds)
+        chunk = {}
+        for name, string in zip(columns, strings, strict=True):
+            joined = (string or b"").replace(_JOINT, SEPARATOR)
+            if joined.count(SEPARATOR) == max(0, count - 1):
+                chunk[name] = Cells(joined, count)
+        return count, following, total, chunk
+
+
+@cache
+def _joining_query(table: str, columns: tuple[str, ...]) -> str:
+    following = f"(SELECT min(_rowid_) FROM {table} WHERE _rowid_ > :high)"
+    total = f"CASE WHEN {following} IS NULL THEN (SELECT count(*) FROM {table}) END"
+    joins = "".join(
+        f", group_concat(ifnull({_names([name])}, x'{NULL.hex()}'), '{_JOINT.decode()}')"
+        for name in columns
+    )
+    return f"SELECT count(*), {following}, {total}{joins} FROM {table} {_IN_RANGE}"
 
 
 def _names(columns: Sequence[str]) -> str:

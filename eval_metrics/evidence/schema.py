@@ -9,6 +9,7 @@ from eval_metrics.evidence.types import (
     BOOLEAN,
     COUNT,
     DURATION,
+    IDENTIFIER,
     PRESENCE,
     TEXT,
     TIME,
@@ -38,6 +39,7 @@ _JSON = text_type("JSON", _compact_json)
 
 OBSERVER_FIELDS: dict[str, Type] = {
     **dict.fromkeys(FILTER_FIELDS, TEXT),
+    "run_id": IDENTIFIER,
     "loom_commit": TEXT,
     "agentserver_commit": TEXT,
     "modelserver_commit": TEXT,

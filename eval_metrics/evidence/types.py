@@ -22,6 +22,7 @@ class Type:
     name: str
     expected: str
     parse: Callable[[Cells], Column]
+    dtype: type = np.int64
 
     @property
     def is_text(self) -> bool:
@@ -32,8 +33,7 @@ class Type:
         return self.name in ("number", "duration")
 
     def unrecorded(self, length: int) -> Column:
-        empty = self.parse(Cells(b"", 0))
-        return empty.unrecorded(length, empty.values.dtype)
+        return Texts.unrecorded(length) if self.is_text else Column.unrecorded(length, self.dtype)
 
 
 def parse_texts(cells: Cells) -> Texts:
@@ -45,6 +45,17 @@ def parse_texts(cells: Cells) -> Texts:
         recorded = np.array([not _ESCAPED_BYTE.search(label) for label in labels])
     del labels[1]
     return Texts(np.maximum(codes[2:] - 1, 0), recorded[codes[2:]], labels)
+
+
+def _parse_ids(cells: Cells) -> Texts:
+    """Text that differs in every row, where looking for repeats would be wasted."""
+    if (lines := cells.joined.replace(SEPARATOR, b"\n")).isascii():
+        labels = ["", *lines.decode().split("\n")]
+        if len(labels) == cells.count + 1 and labels.count("") == 1:
+            return Texts(
+                np.arange(1, len(labels), dtype=np.int32), np.ones(cells.count, bool), labels
+            )
+    return parse_texts(cells)
 
 
 def _parse_each(read: Callable[[str], Any], dtype: Any, cells: Cells) -> Column:
@@ -85,12 +96,17 @@ def _parse_presence(cells: Cells) -> Texts:
 
 
 TEXT = Type("text", "UTF-8 text", parse_texts)
+IDENTIFIER = Type("text", "UTF-8 text", _parse_ids)
 # Text of which only emptiness is kept: a million hashes would otherwise fill the memory.
 PRESENCE = Type("text", "text", _parse_presence)
 COUNT = Type("count", "a whole number, 0 or more", _parse_counts)
-NUMBER = Type("number", "a finite number, as 1234.5", partial(_parse_each, read_number, float))
-DURATION = Type(
-    "duration", "a number, 0 or more, as 1234.5", partial(_parse_each, _read_duration, float)
+NUMBER = Type(
+    "number", "a finite number, as 1234.5", partial(_parse_each, read_number, float), float
 )
-BOOLEAN = Type("boolean", "true/false, 1/0 or yes/no", partial(_parse_each, read_boolean, bool))
+DURATION = Type(
+    "duration", "a number, 0 or more, as 1234.5", partial(_parse_each, _read_duration, float), float
+)
+BOOLEAN = Type(
+    "boolean", "true/false, 1/0 or yes/no", partial(_parse_each, read_boolean, bool), bool
+)
 TIME = Type("timestamp", "an RFC 3339 timestamp, as 2026-07-02T10:00:05Z", parse_timestamps)

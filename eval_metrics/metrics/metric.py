@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from eval_metrics.evidence.benchmarks import Benchmark
 from eval_metrics.evidence.columns import Array
@@ -67,16 +68,14 @@ class OverRuns:
     needs_proof: bool = False
 
 
-@dataclass(frozen=True)
-class OverRows:
+class OverRows(NamedTuple):
     """`observe(*tables)` gives an entry for each row of the first table."""
 
     observe: Callable[..., Observed]
     tables: Mapping[str, Sequence[str]]
 
 
-@dataclass(frozen=True)
-class FromBenchmark:
+class FromBenchmark(NamedTuple):
     """`read` gives the keys that the benchmark can fill."""
 
     benchmark: str

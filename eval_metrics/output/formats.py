@@ -1,6 +1,5 @@
 """CSV, JSON, Markdown and HTML text, in which a user's text stays text."""
 
-import html
 import json
 import re
 from collections.abc import Iterable, Sequence
@@ -58,6 +57,7 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], labels:
 
 def html_table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
     """A bare table, for notebooks."""
+    import html
 
     def line(tag: str, cells: Sequence[Cell]) -> str:
         escaped = (f"<{tag}>{html.escape(readable(cell))}</{tag}>" for cell in cells)

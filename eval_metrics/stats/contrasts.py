@@ -38,8 +38,7 @@ class Contrast:
     ratio_bounds: Bounds = (None, None)
 
 
-@dataclass(frozen=True)
-class Estimate:
+class Estimate(NamedTuple):
     """An estimate whose error, over `standard_error`, has Student's distribution."""
 
     value: float

@@ -6,7 +6,6 @@ A *ratio of totals* is given as two arrays with an entry for each unit: `totals`
 import math
 from dataclasses import asdict, dataclass
 from functools import cache
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -39,6 +38,8 @@ def check_confidence(confidence: float) -> None:
 
 @cache
 def normal_quantile(confidence: float) -> float:
+    from statistics import NormalDist
+
     return NormalDist().inv_cdf((1 + confidence) / 2)
 
 

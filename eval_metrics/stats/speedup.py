@@ -1,8 +1,8 @@
 """The kind for before-and-after ratios over several families of task."""
 
 import math
-from dataclasses import dataclass
 from decimal import Context, Decimal, localcontext
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ from eval_metrics.stats.kinds import SCALAR, Kind, Values
 from eval_metrics.stats.sample import Array, Number, Sample
 
 
-@dataclass(frozen=True)
-class _Family:
+class _Family(NamedTuple):
     before: Array
     after: Array
 

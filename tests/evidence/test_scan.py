@@ -40,7 +40,7 @@ def test_chunks_equal_a_plain_cursor(monkeypatch, rows, ending, encoding):
         connection.executemany(
             "INSERT INTO t VALUES (?, ?, ?, ?)", [(k, *v) for k, v in rows.items()]
         )
-        chunks = list(scan.Scanner(connection).chunks("t", ["a", "b`c", "f"], exact=["f"]))
+        chunks = list(scan.Scanner(connection, {}).chunks("t", ["a", "b`c", "f"], exact=["f"]))
         plain = connection.execute("SELECT * FROM t ORDER BY id").fetchall()
     for at, name in enumerate(["a", "b`c", "f"], 1):
         found = Cells.chained([chunk[name] for chunk in chunks])

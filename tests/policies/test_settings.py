@@ -11,7 +11,7 @@ def log(write_log):
 @pytest.mark.parametrize(
     ("text", "phrase"),
     [
-        ("", "must be a table"),
+        ("", "must be an object"),
         ("tools: []", "lists no tool"),
         ("tools: [{name: a, avg_cost: 1}]", "avg_latency_ms: is missing"),
         ("tools: [{name: a, avg_cost: -1, avg_latency_ms: 1}]", "0 or more"),
