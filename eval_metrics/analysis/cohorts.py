@@ -15,12 +15,14 @@ from eval_metrics.evidence.types import TEXT, TIME
 OUTSIDE = -1
 
 
-def field_names(fields: str | Iterable[str] | None, option: str = "--group-by") -> tuple[str, ...]:
+def field_names(fields: str | Iterable[str] | None) -> tuple[str, ...]:
     """From 'a,b' or ['a', 'b'], in any case."""
     parts = fields.split(",") if isinstance(fields, str) else fields or ()
     names = tuple(part.strip().lower() for part in parts)
     if "" in names or len(set(names)) < len(names):
-        raise InputError(f"{option} {quoted(fields)}: name each field once, with commas between.")
+        raise InputError(
+            f"{quoted(fields)} is no list of fields. Name each field once, with commas between."
+        )
     return names
 
 

@@ -84,7 +84,7 @@ def compare(
 ) -> Comparison:
     """Compare each other value of `by` with `baseline`. `within="none"` pools the runs."""
     check_confidence(confidence)
-    condition, (by, *more) = filtering.runs_filter(runs_filter), field_names(by, "--by")
+    condition, (by, *more) = filtering.runs_filter(runs_filter), field_names(by)
     if more:
         raise InputError("--by takes one field. Narrow the runs with --runs-filter or --within.")
     strata = strata_fields(within, by)
@@ -99,7 +99,7 @@ def compare(
 
 
 def strata_fields(within: str | Iterable[str] | None, by: str) -> tuple[str, ...]:
-    return tuple(name for name in field_names(within, "--within") if name not in ("none", by))
+    return tuple(name for name in field_names(within) if name not in ("none", by))
 
 
 def compared_columns(registry: Registry, name: str) -> list[MetricColumn]:

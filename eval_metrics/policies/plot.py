@@ -2,15 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from io import StringIO
 from typing import Any
 
 import numpy as np
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from eval_metrics.output.figures import plain_settings, saved
 from eval_metrics.policies.measures import Measures
 from eval_metrics.policies.results import Evaluation
 
@@ -22,7 +21,7 @@ _LOGGED = {"label": "As logged", "color": "#555555", "marker": "D"}
 
 def cost_against_success(evaluation: Evaluation) -> str:
     """Points carry ranks, not names: any name fits in a caption, and not every name in a font."""
-    with rc_context({"svg.hashsalt": "policies", "svg.fonttype": "path", "text.usetex": False}):
+    with plain_settings():
         figure = Figure(figsize=(5, 3.6), layout="constrained")
         axes = figure.subplots()
         policies = evaluation.policies
@@ -41,11 +40,8 @@ def cost_against_success(evaluation: Evaluation) -> str:
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(color="#e6e6e6")
         figure.legend(loc="outside upper center", ncols=3, frameon=False, handletextpad=0.1)
-        svg = StringIO()
-        figure.savefig(
-            svg, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        )
-    return "<svg" + svg.getvalue().partition("<svg")[2]
+        svg = saved(figure, "svg").decode()
+    return "<svg" + svg.partition("<svg")[2]
 
 
 def _point(measures: Measures) -> tuple[float, float]:

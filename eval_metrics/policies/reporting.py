@@ -80,14 +80,6 @@ def _html(evaluation: Evaluation) -> str:
 
 
 def _fill(template: str, evaluation: Evaluation, **helpers: object) -> str:
-    import jinja2
+    from eval_metrics.output.templates import fill
 
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(DATA),
-        autoescape=jinja2.select_autoescape(["html.jinja"]),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    return environment.get_template(template).render(evaluation=evaluation, views=views, **helpers)
+    return fill(DATA / template, evaluation=evaluation, views=views, **helpers)

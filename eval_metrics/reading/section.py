@@ -12,7 +12,7 @@ _TYPE_NAMES: dict[type, str] = {
     str: "text",
     bool: "true or false",
     int: "a whole number",
-    float: "a number",
+    float: "a number with a point",
     list: "a list",
     dict: "an object",
     type(None): "empty",

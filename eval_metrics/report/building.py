@@ -97,14 +97,15 @@ def _make(
 
 def _pictures(contents: Contents, progress: OnProgress) -> tuple[dict[str, bytes], set[str]]:
     """The files of the figures, and the letters that no font could draw."""
-    from eval_metrics.report.drawing import drawn, save  # Matplotlib is slow to load
+    from eval_metrics.output.figures import FORMATS, saved  # Matplotlib is slow to load
+    from eval_metrics.report.drawing import drawn
 
     files: dict[str, bytes] = {}
     undrawn: set[str] = set()
     figures = [exhibit for exhibit in contents.exhibits if exhibit.item.kind == FIGURE]
     for done, exhibit in enumerate(figures, 1):
         with drawn(exhibit) as (figure, fonts):
-            files |= {f"{exhibit.stem}.{suffix}": each for suffix, each in save(figure).items()}
+            files |= {f"{exhibit.stem}.{suffix}": saved(figure, suffix) for suffix in FORMATS}
         undrawn |= fonts.missing
         progress(done / len(figures))
     return files, undrawn

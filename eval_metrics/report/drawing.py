@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from io import BytesIO
 from typing import Any
 
 import matplotlib
@@ -12,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Affine2D, BboxTransformTo, ScaledTranslation
 
+from eval_metrics.output.figures import plain_settings
 from eval_metrics.report.axes import MUTED, draw_series, is_logarithmic, series_style, set_scale
 from eval_metrics.report.exhibits import Exhibit
 from eval_metrics.report.fonts import BUNDLED, Fonts
@@ -27,7 +27,6 @@ _SHADES = ("#f3f3f3", "white")
 
 _SETTINGS: dict[Any, Any] = {
     "font.size": _SIZE,
-    "text.parse_math": False,
     "text.hinting": "no_hinting",
     "axes.linewidth": 0.6,
     "axes.spines.left": False,
@@ -44,13 +43,6 @@ _SETTINGS: dict[Any, Any] = {
     "lines.markeredgewidth": 0.8,
     "savefig.dpi": 300,
     "svg.fonttype": "none",
-    "svg.hashsalt": "eval-metrics",
-}
-# No date and no version, so that the same figure is the same bytes.
-_METADATA = {
-    "pdf": dict.fromkeys(["Creator", "Producer", "CreationDate"]),
-    "svg": dict.fromkeys(["Creator", "Date", "Format", "Type"]),
-    "png": dict.fromkeys(["Software"]),
 }
 
 
@@ -60,8 +52,7 @@ def drawn(exhibit: Exhibit) -> Iterator[tuple[Figure, Fonts]]:
     plots = plots_of(exhibit)
     notes = notes_of(exhibit, plots)
     labels = [label for plot in plots for label, _ in plot.rows]
-    with matplotlib.rc_context():
-        matplotlib.rcdefaults()
+    with plain_settings():
         fonts = Fonts([notes, *labels, *(t for plot in plots for t in (plot.title, *plot.series))])
         # Publishers ask for TrueType. Other fonts may have outlines that only Type 3 can embed.
         embedding = 42 if fonts.families == [BUNDLED] else 3
@@ -73,16 +64,6 @@ def drawn(exhibit: Exhibit) -> Iterator[tuple[Figure, Fonts]]:
             sheet.add_plot(plot)
         sheet.add_paragraph(notes, _SMALL, color=MUTED)
         yield sheet.finish(), fonts
-
-
-def save(figure: Figure) -> dict[str, bytes]:
-    """By the suffix of the format."""
-    files = {}
-    for suffix, metadata in _METADATA.items():
-        content = BytesIO()
-        figure.savefig(content, format=suffix, metadata=metadata)
-        files[suffix] = content.getvalue()
-    return files
 
 
 class _Sheet:

@@ -113,7 +113,7 @@ def blaming_key(section: Section, key: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise section.error(key, re.sub(r"^--[a-z-]+ ", "", str(error))) from None
+        raise section.error(key, str(error)) from None
 
 
 def _entries(section: Section, key: str) -> list[Section]:

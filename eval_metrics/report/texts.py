@@ -5,11 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import jinja2
-
 from eval_metrics.analysis.registry import metrics_of
-from eval_metrics.errors import counted, listed
-from eval_metrics.output.formats import printable
+from eval_metrics.errors import listed
+from eval_metrics.output.templates import fill
 from eval_metrics.output.writer import encoded
 from eval_metrics.report.contents import Contents
 from eval_metrics.report.exhibits import Exhibit, Filled
@@ -38,17 +36,9 @@ def _page(contents: Contents, pictures: Mapping[str, bytes]) -> str:
     def picture(exhibit: Exhibit) -> str:
         return b64encode(pictures.get(f"{exhibit.stem}.svg", b"")).decode()
 
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters |= {"printable": printable, "counted": counted}
     columns = (cell.column for exhibit in contents.exhibits for cell in exhibit.cells)
-    return environment.get_template(f"{INDEX}.jinja").render(
+    return fill(
+        Path(__file__).with_name(f"{INDEX}.jinja"),
         contents=contents,
         metrics=metrics_of(columns),
         grid_of=grid_of,

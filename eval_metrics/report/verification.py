@@ -40,6 +40,9 @@ class Verification:
     def passed(self) -> bool:
         return not self.changes
 
+    def __bool__(self) -> bool:
+        return self.passed
+
     def to_dict(self) -> dict[str, Any]:
         return {"passed": self.passed, **asdict(self)}
 

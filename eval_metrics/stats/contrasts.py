@@ -65,11 +65,19 @@ def compare_shares(strata: Strata, confidence: float) -> Contrast:
     sides = []
     for side in zip(*strata, strict=True):
         share = min(1.0, _weighted_ratio(side, weights))
-        sizes = [intervals.effective_size(totals, rows, confidence) for totals, rows in side]
-        n = 1 / float(np.sum(weights**2 / sizes))
+        n = 1 / float(np.sum(weights**2 / _effective_sizes(side, confidence)))
         sides.append((share, intervals.wilson(share, n, confidence)))
     bounds = intervals.difference_bounds(*sides[0], *sides[1])
     return permuted(strata, sides[0][0], sides[1][0], bounds, "newcombe, permutation test")
+
+
+def _effective_sizes(side: Sequence[Units], confidence: float) -> Array:
+    """A small stratum cannot show that its rows vary independently; all together, they may."""
+    totals, sizes = map(np.concatenate, zip(*side, strict=True))
+    gain = intervals.effective_size(totals, sizes, confidence) / intervals.kish_size(sizes)
+    own = [intervals.effective_size(units.totals, units.sizes, confidence) for units in side]
+    borrowed = [min(gain * intervals.kish_size(units.sizes), units.sizes.sum()) for units in side]
+    return np.maximum(own, borrowed)
 
 
 def compare_means(strata: Strata, confidence: float) -> Contrast:

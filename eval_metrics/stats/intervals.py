@@ -33,7 +33,7 @@ class Interval:
 
 def check_confidence(confidence: float) -> None:
     if not 0.5 <= confidence <= 0.9999:
-        raise InputError(f"--confidence is {confidence}. Give 0.5 to 0.9999, such as 0.95.")
+        raise InputError(f"The confidence level is {confidence}. Give 0.5 to 0.9999, such as 0.95.")
 
 
 @cache
@@ -59,19 +59,27 @@ def wilson(share: float, n: float, confidence: float) -> tuple[float, float]:
     )
 
 
+def kish_size(sizes: Array) -> float:
+    """The number of units of equal size that are worth as much as these."""
+    return float(sizes.sum() ** 2 / np.square(sizes).sum())
+
+
 def effective_size(totals: Array, sizes: Array, confidence: float) -> float:
     """The number of independent rows that would say as much about a share as these units do.
 
-    It lies between the number of units (Kish's, if their sizes differ) and the number of rows.
+    It lies between Kish's size and the number of rows.
     A few units can agree by luck, so their spread is pooled with that of one imagined unit whose
     rows are all alike; and since the spread is an estimate, the size shrinks by (z/t)².
     """
-    rows, squares = float(sizes.sum()), float(np.square(sizes).sum())
-    share, fewest = float(totals.sum()) / rows, rows**2 / squares
+    rows, fewest = float(sizes.sum()), kish_size(sizes)
+    share = float(totals.sum()) / rows
     if share in (0, 1) or fewest == rows or fewest < 2:
         return fewest
-    residuals = totals - share * sizes
-    spread = float(np.square(residuals).sum()) / (share * (1 - share)) + squares / len(sizes)
+    # A large unit pulls the share towards its own, which hides part of its residual.
+    residuals = (totals - share * sizes) / np.sqrt(1 - sizes / rows)
+    spread = float(np.square(residuals).sum()) / (share * (1 - share)) + float(
+        np.square(sizes).mean()
+    )
     shrinkage = (normal_quantile(confidence) / t_quantile(confidence, fewest - 1)) ** 2
     return min(max(shrinkage * rows**2 / spread, fewest), rows)
 

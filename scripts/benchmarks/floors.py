@@ -15,6 +15,21 @@ def sqlite():
         ).fetchall()
 
 
+def figures():
+    """Import Matplotlib, and save the report's figures, which are ready made."""
+    import io
+    import pickle
+
+    import matplotlib
+
+    with open("figures.pickle", "rb") as file:
+        for settings, figure in pickle.load(file):
+            with matplotlib.rc_context(settings):
+                drawn = pickle.loads(figure)
+                for suffix in ("pdf", "svg", "png"):
+                    drawn.savefig(io.BytesIO(), format=suffix)
+
+
 def policies():
     """One pass of csv.DictReader, and a call of each built-in policy on each row."""
     import csv
@@ -46,4 +61,4 @@ def golden():
 
 
 if __name__ == "__main__":
-    {"sqlite": sqlite, "policies": policies, "golden": golden}[sys.argv[1]]()
+    {job.__name__: job for job in (sqlite, figures, policies, golden)}[sys.argv[1]]()

@@ -1,13 +1,17 @@
 """Write one synthetic input for the benchmark: inputs.py SHAPE SIZE FOLDER."""
 
 import json
+import pickle
 import sqlite3
 import sys
 from contextlib import closing
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
-from eval_metrics import policies
+import matplotlib
+
+from eval_metrics import policies, report
 from eval_metrics.demo import campaign_files
 from eval_metrics.demo.database import create_tables, insert
 from eval_metrics.demo.files import reference_files
@@ -45,6 +49,28 @@ def full(runs, folder, overlapping=1):
         insert(database, (row for of_run in rows for row in of_run))
 
 
+def campaign(runs, folder):
+    """A database and a CSV for each run; their report; and its figures, for the baseline."""
+    write(folder, campaign_files(runs))
+    drawn = {}
+
+    def keep(figure, _):
+        settings = {key: value for key, value in matplotlib.rcParams.items() if key != "backend"}
+        drawn[figure] = settings, pickle.dumps(figure)
+        return b""
+
+    inputs = {
+        "observer_db": folder / "dbs",
+        "runs": [folder / "runs", folder / "annotations.csv"],
+        "labels": folder / "labels",
+        "bench": list((folder / "bench").iterdir()),
+    }
+    report.build(folder / "report", **inputs)
+    with patch("eval_metrics.output.figures.saved", keep):
+        report.build(folder / "undrawn", **inputs)
+    write(folder, {"figures.pickle": pickle.dumps(list(drawn.values()))})
+
+
 def golden(questions, folder):
     random = Random(questions)
     routes = [f"route-{random.randrange(77)}" for _ in range(questions)]
@@ -60,7 +86,7 @@ SHAPES = {
     "plain": plain,
     "full": full,
     "overlapping": lambda runs, folder: full(runs, folder, overlapping=50),
-    "campaign": lambda runs, folder: write(folder, campaign_files(runs)),
+    "campaign": campaign,
     "log": lambda rows, folder: policies.generate_data(folder / "log.csv", rows=rows),
     "golden": golden,
 }

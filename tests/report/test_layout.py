@@ -15,7 +15,7 @@ BASELINE = TABLE + 'baseline = "full_loom"\n'
         ("", "has 0 items", "[[table]]"),
         (TABLE * 101, "has 101 items", "1 to 100"),
         ("version = 2" + TABLE, "version", "Upgrade"),
-        ("confidence = 95" + TABLE, "confidence: is 95", "such as 0.95"),
+        ("confidence = 95" + TABLE, "confidence: The confidence level is 95", "such as 0.95"),
         (TABLE.replace("[[table]]", "[table]"), "table", "double brackets"),
         (TABLE.replace("[[table]]", "[[tables]]"), "tables", "'table'"),
         (TABLE + "grop_by = 1", "table[1].grop_by", "'group_by'"),

@@ -1,0 +1,31 @@
+"""Draw and save with Matplotlib so that the same figure is the same bytes, on any user's set-up."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+
+import matplotlib
+from matplotlib.figure import Figure
+
+# Blanked, since they hold dates and versions.
+_METADATA = {
+    "pdf": ("Creator", "Producer", "CreationDate"),
+    "svg": ("Creator", "Date", "Format", "Type"),
+    "png": ("Software",),
+}
+FORMATS = tuple(_METADATA)
+
+
+@contextmanager
+def plain_settings() -> Iterator[None]:
+    """Matplotlib's defaults in place of the user's, which come back afterwards. $x$ stays text."""
+    with matplotlib.rc_context():
+        matplotlib.rcdefaults()
+        matplotlib.rcParams.update({"svg.hashsalt": "eval-metrics", "text.parse_math": False})
+        yield
+
+
+def saved(figure: Figure, suffix: str) -> bytes:
+    content = BytesIO()
+    figure.savefig(content, format=suffix, metadata=dict.fromkeys(_METADATA[suffix]))
+    return content.getvalue()
