@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Unpack
 
 from eval_metrics.analysis.cohorts import Cohorts, field_names
@@ -204,7 +204,7 @@ class _Design:
 
 
 def _scoped(contrasts: dict[str, Contrast], scope: str) -> dict[str, Contrast]:
-    return {key: replace(c, method=f"{scope}: {c.method}") for key, c in contrasts.items()}
+    return {key: c._replace(method=f"{scope}: {c.method}") for key, c in contrasts.items()}
 
 
 def _differences(

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eval_metrics.evidence.campaign import Campaign, Needs
+from eval_metrics.evidence.campaign import Campaign
 from eval_metrics.evidence.columns import Array, Column, Columns
+from eval_metrics.evidence.needs import Needs
 from eval_metrics.evidence.rows import NOBODY, SHARED, Rows
+from eval_metrics.evidence.types import Type
 from eval_metrics.metrics.metric import Metric, Observed, OverRows, OverRuns
 
 
@@ -29,11 +31,12 @@ class Observations(NamedTuple):
     segment: Array | None = None
 
 
-def needs_of(metrics: Iterable[Metric]) -> Needs:
-    needs = Needs()
+def needs_of(metrics: Iterable[Metric], declared_types: Mapping[str, Type]) -> Needs:
+    needs = Needs(declared_types)
     for metric in metrics:
         needs.add_tables(metric.tables)
         if isinstance(source := metric.source, OverRuns):
+            # No built-in metric looks inside a hash; a user's condition may.
             fields = needs.outlined if metric.number else needs.fields
             fields.update(source.fields, source.optional, [source.probe] if source.probe else [])
     return needs

@@ -47,8 +47,7 @@ class Study:
         progress: OnProgress | None = None,
     ) -> None:
         """Reads what the metrics need, the fields to group by, and those of the conditions."""
-        needs = needs_of(metrics)
-        needs.types = registry.types
+        needs = needs_of(metrics, registry.types)
         needs.fields.update(fields, *(condition.fields for condition in conditions if condition))
         self._progress, self._done = progress, 0.0
         self._metric_share = (1 - _READING_SHARE) / max(1, len(metrics))

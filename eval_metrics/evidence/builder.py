@@ -7,7 +7,7 @@ import numpy as np
 
 from eval_metrics.evidence.cells import NULL, Cells
 from eval_metrics.evidence.columns import Array, Column
-from eval_metrics.evidence.scan import CHUNK_ROWS, Chunk
+from eval_metrics.evidence.scan import CHUNK_ROWS, LARGE_TABLE_ROWS, Chunk
 from eval_metrics.evidence.types import Type
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Builder:
         if self._pending_rows < CHUNK_ROWS:
             return
         pending, self._pending, self._pending_rows = self._pending, [], 0
-        if not self._files:  # a thread is not worth starting for a single chunk
+        if self._rows < LARGE_TABLE_ROWS:
             self._parse(pending)
             return
         from concurrent.futures import ThreadPoolExecutor

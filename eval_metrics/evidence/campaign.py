@@ -1,8 +1,6 @@
 """Read every input once, and give back the runs and the rows that they own."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -16,32 +14,18 @@ from eval_metrics.evidence.databases import Databases, Layout, read_databases
 from eval_metrics.evidence.digests import Digests
 from eval_metrics.evidence.inputs import Inputs
 from eval_metrics.evidence.merge import Source, merge, unreadable_notices
+from eval_metrics.evidence.needs import Needs, Tables
 from eval_metrics.evidence.ownership import Ownership
 from eval_metrics.evidence.rows import NOBODY, SHARED, Rows
 from eval_metrics.evidence.run_files import NOTED_CONTEXTS, read_run_files
-from eval_metrics.evidence.runs import FACTS, Runs, assemble_runs, fields_behind
-from eval_metrics.evidence.schema import OUTCOME, OUTLINES, RUN_FIELDS, TELEMETRY
-from eval_metrics.evidence.types import TEXT, Type
+from eval_metrics.evidence.runs import FACTS, Runs, assemble_runs
+from eval_metrics.evidence.schema import OUTCOME, RUN_FIELDS, TELEMETRY
+from eval_metrics.evidence.types import Type
 from eval_metrics.notices import Notice
 
-Tables = Mapping[str, Collection[str]]
 Advance = Callable[[float], None]
 
 _DERIVED = frozenset({*FACTS, *labels.LABEL_FACTS, *NOTED_CONTEXTS})
-
-
-@dataclass
-class Needs:
-    """What to read. Of a field in `outlined` alone, it is enough to know if it is empty."""
-
-    fields: set[str] = field(default_factory=set)
-    outlined: set[str] = field(default_factory=set)
-    tables: dict[str, set[str]] = field(default_factory=dict)
-    types: dict[str, Type] = field(default_factory=dict)
-
-    def add_tables(self, tables: Tables) -> None:
-        for table, columns in tables.items():
-            self.tables.setdefault(table, set()).update(columns)
 
 
 class Campaign(NamedTuple):
@@ -50,16 +34,18 @@ class Campaign(NamedTuple):
     rows: dict[str, Rows]
     ownership: Ownership
     layouts: list[Layout]
+    layout_of: Array
     has_labels: bool
     benchmarks: dict[str, Benchmark]
     notices: list[Notice]
 
     def databases_with(self, tables: Tables) -> Array:
         """For each database, whether it has all of these tables and columns."""
-        return np.array(
-            [not any(lacking(layout, *need) for need in tables.items()) for layout in self.layouts],
-            bool,
-        )
+        has_all = [
+            not any(lacking(each, *need) for need in tables.items()) for each in self.layouts
+        ]
+        usable: Array = np.array(has_all, bool)[self.layout_of]
+        return usable
 
     def sharers(self, rows: Rows) -> Array:
         """For each run, whether it may own one of these rows that is shared."""
@@ -90,25 +76,12 @@ def read_campaign(
     """`advance` is told of progress, in files."""
     labelled = labels.read_labels(inputs.label_files, digests)
     benchmarks = read_benchmarks(inputs.bench_files, digests)
-    types = RUN_FIELDS | needs.types
-    files = read_run_files(inputs.run_files, types, digests, advance)
+    files = read_run_files(inputs.run_files, needs.types, digests, advance)
 
-    wants_labels = not (needs.fields | needs.outlined).isdisjoint(labels.LABEL_FACTS)
-    whole = {"run_id", OUTCOME, "passed", "dry_run", *needs.fields}
-    whole |= {name for source in files.sources for name in source.built.columns}
-    if wants_labels and labelled:
-        whole |= set(labels.LABEL_FIELDS)
-    if needs.tables:
-        whole |= {"WINDOW_START", "WINDOW_END"}
-    wanted = (whole | needs.outlined) - set(labels.LABEL_FACTS)
-    types |= {name: TEXT for name in fields_behind(wanted) if name not in types}
-    run_columns = {
-        name: types[name] if name in whole else OUTLINES.get(name, types[name])
-        for name in sorted(fields_behind(wanted))
-    }
-    telemetry = _telemetry_columns(needs.tables)
-    if wants_labels:
-        telemetry[labels.SNAPSHOTS] = dict.fromkeys(labels.SNAPSHOT_COLUMNS * bool(labelled), TEXT)
+    in_files = [name for source in files.sources for name in source.built.columns]
+    wanted, run_columns = needs.of_runs(in_files, has_labels=bool(labelled))
+    types = run_columns | needs.types
+    telemetry = needs.of_telemetry(has_labels=bool(labelled))
     paths = list(inputs.databases)
     databases = read_databases(paths, {"runs": run_columns} | telemetry, digests, advance)
     tables = {name: _completed(databases.tables[name], telemetry[name]) for name in telemetry}
@@ -121,37 +94,27 @@ def read_campaign(
         *unreadable_notices([run_tables, *files.sources] if run_tables else files.sources, types),
         *run_notices,
     ]
-    if wants_labels:
-        notices += labels.add_label_facts(runs, labelled, tables[labels.SNAPSHOTS])
-        has_snapshots = any(labels.SNAPSHOTS in layout for layout in databases.layouts)
-        if labelled and has_snapshots and runs.recordable.issuperset(labels.LABEL_FIELDS):
-            runs.recordable.update(labels.LABEL_FACTS)
+    if needs.wants_labels:
+        stored = any(labels.SNAPSHOTS in layout for layout in databases.layouts)
+        notices += labels.add_label_facts(
+            runs, labelled, tables.get(labels.SNAPSHOTS) if stored else None
+        )
 
     has_run_rows = np.bincount(databases.tables["runs"].file, minlength=len(paths)) > 0
     ownership = Ownership(runs, list(inputs.databases.values()), has_run_rows)
     rows = {name: ownership.attribute(name, tables) for name in needs.tables}
-    notices += _telemetry_notices(paths, databases.layouts, needs.tables, ownership, rows)
+    notices += _telemetry_notices(databases, needs.tables, ownership, rows)
     return Campaign(
-        runs, types, rows, ownership, databases.layouts, bool(labelled), benchmarks, notices
+        runs,
+        types,
+        rows,
+        ownership,
+        databases.layouts,
+        databases.layout_of,
+        bool(labelled),
+        benchmarks,
+        notices,
     )
-
-
-def _telemetry_columns(tables: Tables) -> dict[str, dict[str, Type]]:
-    """The wanted columns, and those that decide the owners of their rows."""
-    needs = Needs()
-    needs.add_tables(tables)
-    for table in tables:
-        schema = TELEMETRY[table]
-        needs.tables[table].update([schema.time] if schema.time else [])
-        needs.tables[table].update(["run_id"] if schema.has_run_id else [])
-        needs.tables[table].update(schema.ignored[:1] if schema.ignored else [])
-        if schema.owner_key:
-            own_key, other, other_key = schema.owner_key
-            needs.add_tables({table: [own_key], other: [other_key, "run_id"]})
-    return {
-        table: {name: TELEMETRY[table].type_of(name) for name in sorted(columns)}
-        for table, columns in sorted(needs.tables.items())
-    }
 
 
 def _completed(built: Built, types: Mapping[str, Type]) -> Built:
@@ -179,18 +142,18 @@ def _run_tables(
 
 
 def _telemetry_notices(
-    paths: list[Path],
-    layouts: list[Layout],
+    databases: Databases,
     tables: Tables,
     ownership: Ownership,
     rows: dict[str, Rows],
 ) -> list[Notice]:
-    notices = []
+    notices, paths = [], databases.paths
     missing = {
-        f"{column} in {path.name}"
-        for path, layout in zip(paths, layouts, strict=True)
+        f"{column} in {paths[file].name}"
+        for at, layout in enumerate(databases.layouts)
         for table in tables.keys() & layout.keys()
         for column in lacking(layout, table, tables[table])
+        for file in np.flatnonzero(databases.layout_of == at)
     }
     if missing:
         message = (

@@ -53,7 +53,7 @@ class Column:
 
     @classmethod
     def unrecorded(cls, length: int, dtype: Any) -> "Column":
-        return cls(_zeros(length, dtype), _zeros(length, bool))
+        return cls(_zeros(length, dtype), np.zeros(length, bool))
 
     @classmethod
     def masked(cls, values: Array, recorded: Array) -> "Column":
@@ -115,7 +115,7 @@ class Texts(Column):
 
     @classmethod
     def unrecorded(cls, length: int, dtype: Any = np.int32) -> "Texts":
-        return cls(_zeros(length, dtype), _zeros(length, bool), [""])
+        return cls(_zeros(length, dtype), np.zeros(length, bool), [""])
 
     @property
     def readable(self) -> Array:
@@ -130,6 +130,8 @@ class Texts(Column):
 
     def each(self, function: Callable[[str], Any], dtype: Any = bool) -> Array:
         """The function's value for each row. It is called once for each label in use."""
+        if len(self.labels) == 1:
+            return np.full(len(self), function(""), dtype)
         is_used = np.zeros(len(self.labels), bool)
         is_used[self.values] = True
         used = np.flatnonzero(is_used)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from eval_metrics.errors import InputError, counted, listed
 from eval_metrics.evidence.builder import Builder, Built
+from eval_metrics.evidence.columns import Array, factorize
 from eval_metrics.evidence.digests import Digests
 from eval_metrics.evidence.opener import open_snapshot
 from eval_metrics.evidence.scan import Scanner
@@ -18,8 +19,11 @@ Wanted = Mapping[str, Mapping[str, Type]]
 
 
 class Databases(NamedTuple):
+    """`layouts` are the distinct ones, and `layout_of` gives each database's place among them."""
+
     paths: list[Path]
     layouts: list[Layout]
+    layout_of: Array
     tables: dict[str, Built]
     notices: list[Notice]
 
@@ -29,7 +33,7 @@ def read_databases(
 ) -> Databases:
     # After a block this large is freed, glibc reuses smaller ones and stops handing each chunk's
     # memory back to the kernel, which took a fifth of the time on large tables.
-    bytes(8 << 20)
+    bytes(24 << 20)
     builders = {
         table: Builder(types, keep_unreadable=table == "runs") for table, types in wanted.items()
     }
@@ -50,14 +54,15 @@ def read_databases(
                     if digests:
                         digests.add_table(path, table, chunk)
                 advance(1 / len(layout))
-        layouts.append(layout)
+        layouts.append(tuple(layout.items()))
         views += [
             f"{name} in {path.name}" for name in wanted if scanner.is_stored.get(name) is False
         ]
         if snapshot.may_miss_its_wal:
             linked.append(path.name)
     tables = {table: builder.build() for table, builder in builders.items()}
-    return Databases(paths, layouts, tables, _notices(linked, views))
+    layout_of, distinct = factorize(layouts)
+    return Databases(paths, list(map(dict, distinct)), layout_of, tables, _notices(linked, views))
 
 
 def _check_runs_table(path: Path, scanner: Scanner, layout: Layout) -> None:

@@ -68,10 +68,12 @@ def _capability(entry: Section) -> Capability:
     return capability
 
 
-def add_label_facts(runs: Runs, labels: dict[str, Label], snapshots: Built) -> list[Notice]:
-    if not labels:
+def add_label_facts(runs: Runs, labels: dict[str, Label], snapshots: Built | None) -> list[Notice]:
+    if snapshots is None:
         runs.columns |= dict.fromkeys(LABEL_FACTS, Column.unrecorded(len(runs), np.int64))
         return []
+    if runs.recordable.issuperset(LABEL_FIELDS):
+        runs.recordable.update(LABEL_FACTS)
     stored = Columns(snapshots.columns)
     texts: defaultdict[str, set[str]] = defaultdict(set)
     bodies = stored.text("snapshot_json")

@@ -40,8 +40,8 @@ class Ownership:
 
     def covered_by(self, databases: Array) -> Array:
         """For each run, whether one of the chosen databases covers it."""
-        if (databases & self._covers_all).any():
-            return np.ones(len(self._runs), bool)
+        if not databases.any() or (databases & self._covers_all).any():
+            return np.full(len(self._runs), databases.any())
         covered: Array = np.append(databases, False)[self._runs.database]
         covered[self._only_run[databases & (self._only_run >= 0)]] = True
         return covered

@@ -10,7 +10,8 @@ from functools import cache
 
 from eval_metrics.evidence.cells import NULL, SEPARATOR, Cells
 
-CHUNK_ROWS = 16_384
+# Small chunks keep the memory of a small job low. Past this many rows, large ones save time.
+CHUNK_ROWS, LARGE_TABLE_ROWS = 4_096, 32_768
 
 _LOWEST_ROWID, _HIGHEST_ROWID = -(2**63), 2**63 - 1
 # SQLite joins with a plain literal three times as fast as with our separator, which is no text.
@@ -69,7 +70,8 @@ class Scanner:
             yield chunk
             if following is None or following <= bounds["high"]:
                 break
-            bounds = {"low": following, "high": min(following + CHUNK_ROWS - 1, _HIGHEST_ROWID)}
+            size = CHUNK_ROWS if rows_read < LARGE_TABLE_ROWS else 8 * CHUNK_ROWS
+            bounds = {"low": following, "high": min(following + size - 1, _HIGHEST_ROWID)}
         if rows_read != total:  # on a damaged page, a search by rowid can pass over rows
             raise sqlite3.DatabaseError(f"the rows of {table} disagree with their count")
 
@@ -92,9 +94,9 @@ class Scanner:
                 raise
             return self._joined(table, (), bounds)
         chunk = {}
-        for name, string in zip(columns, strings, strict=True):
-            joined = (string or b"").replace(_JOINT, SEPARATOR)
-            if joined.count(SEPARATOR) == max(0, count - 1):
+        for name, string in zip(columns, (string or b"" for string in strings), strict=True):
+            joined = string.replace(_JOINT, SEPARATOR, count - 1)
+            if _JOINT not in joined and SEPARATOR not in string:  # or a cell held one
                 chunk[name] = Cells(joined, count)
         return count, following, total, chunk
 

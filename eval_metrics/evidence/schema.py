@@ -2,7 +2,8 @@
 
 import json
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from eval_metrics.evidence.cells import Cells
 from eval_metrics.evidence.types import (
@@ -104,19 +105,18 @@ OUTLINES: dict[str, Type] = {
     "capability_snapshot_hash": PRESENCE,
     "task_contract_hash": PRESENCE,
     "observer_trace_path": PRESENCE,
-    "artifact_hashes": replace(
-        _JSON, parse=lambda cells: _JSON.parse(Cells(_HASH.sub(b'""', cells.joined), cells.count))
+    "artifact_hashes": _JSON._replace(
+        parse=lambda cells: _JSON.parse(Cells(_HASH.sub(b'""', cells.joined), cells.count))
     ),
 }
 
 
-@dataclass(frozen=True)
-class Telemetry:
+class Telemetry(NamedTuple):
     """A table. Its columns are text, but for `time` and those in `types`."""
 
     time: str | None = None
     has_run_id: bool = False
-    types: dict[str, Type] = field(default_factory=dict)
+    types: Mapping[str, Type] = {}
     # A column of this table, and the table and column in which it finds a run_id.
     owner_key: tuple[str, str, str] | None = None
     # Rows with this value in this column are read as if they were absent.

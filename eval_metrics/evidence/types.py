@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,8 +16,7 @@ _DIGITS_AND_SEPARATOR = b"0123456789" + SEPARATOR
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
-@dataclass(frozen=True)
-class Type:
+class Type(NamedTuple):
     name: str
     expected: str
     parse: Callable[[Cells], Column]

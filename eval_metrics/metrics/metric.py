@@ -1,7 +1,7 @@
 """What a metric declares: its kind, what it needs, and what it observes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from eval_metrics.evidence.benchmarks import Benchmark
@@ -49,8 +49,7 @@ class Observed:
         self.unreadable = unreadable
 
 
-@dataclass(frozen=True)
-class OverRuns:
+class OverRuns(NamedTuple):
     """`observe(runs, *tables)` gives an entry for each run.
 
     A run is measured where `fields` are recorded; where they are not, the runner's `probe` stands
@@ -61,8 +60,8 @@ class OverRuns:
 
     observe: Callable[..., Observed]
     fields: Sequence[str] = ()
-    tables: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    lookups: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    tables: Mapping[str, Sequence[str]] = {}
+    lookups: Mapping[str, Sequence[str]] = {}
     optional: Sequence[str] = ()
     probe: str | None = None
     needs_proof: bool = False

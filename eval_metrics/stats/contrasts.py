@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -24,8 +23,7 @@ class Units(NamedTuple):
 Strata = Sequence[tuple[Units, Units]]
 
 
-@dataclass(frozen=True)
-class Contrast:
+class Contrast(NamedTuple):
     value: float
     baseline_value: float
     bounds: Bounds

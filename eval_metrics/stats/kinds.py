@@ -3,7 +3,6 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from typing import ClassVar
 
@@ -127,7 +126,7 @@ class Sum(Kind):
         for at, key in enumerate(self.compared_keys):
             units = [(per_run(group, at), per_run(base, at)) for group, base in strata]
             contrast = contrasts.compare_means(units, confidence)
-            compared[key] = replace(contrast, method=f"per run, {contrast.method}")
+            compared[key] = contrast._replace(method=f"per run, {contrast.method}")
         return compared
 
 
@@ -157,10 +156,10 @@ class Mean(Kind):
         logs = contrasts.mean_difference([(self._logs(a), self._logs(b)) for a, b in strata])
         ratio, margin = math.exp(logs.value), logs.margin(confidence)
         bounds = (None, None) if margin is None else intervals.times_or_over(ratio, margin)
-        contrast = replace(contrast, ratio=ratio, ratio_bounds=bounds)
+        contrast = contrast._replace(ratio=ratio, ratio_bounds=bounds)
         if (p_value := logs.p_value()) is not None:
             method = "t interval, t-test on log-ratios"
-            contrast = replace(contrast, p_value=p_value, smallest_p=0.0, method=method)
+            contrast = contrast._replace(p_value=p_value, smallest_p=0.0, method=method)
         return {SCALAR: contrast}
 
     def terms(self, sample: Sample) -> dict[str, Number]:

@@ -329,6 +329,7 @@ def test_a_cell_over_the_limit_is_refused(simple):
 
 def test_no_thread_is_left_behind(database, monkeypatch):
     monkeypatch.setattr("eval_metrics.evidence.builder.CHUNK_ROWS", 2)
+    monkeypatch.setattr("eval_metrics.evidence.builder.LARGE_TABLE_ROWS", 0)
     before = threading.active_count()
     assert record(database(*(run(f"r{n}") for n in range(9)))).row_count == 9
     assert threading.active_count() == before

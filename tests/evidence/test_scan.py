@@ -50,6 +50,7 @@ def test_chunks_equal_a_plain_cursor(monkeypatch, rows, ending, encoding):
 def test_tiny_chunks_change_no_value(database, monkeypatch):
     monkeypatch.setattr(scan, "CHUNK_ROWS", 2)
     monkeypatch.setattr(builder, "CHUNK_ROWS", 2)
+    monkeypatch.setattr(builder, "LARGE_TABLE_ROWS", 2)
     assert fixture_2.EXPECTED.items() <= metrics(database(*fixture_2.ROWS)).items()
 
 

@@ -85,8 +85,8 @@ def test_no_text_in_a_figure_overlaps_or_is_cut_off(hostile, report, monkeypatch
 
     def measure(figure, _):
         FigureCanvasAgg(figure).draw()
-        boxes.extend([figure.bbox, *(each.get_window_extent() for each in figure.texts)])
-        return {}
+        boxes[:] = [figure.bbox, *(each.get_window_extent() for each in figure.texts)]
+        return b""
 
     monkeypatch.setattr("eval_metrics.output.figures.saved", measure)
     report(FIGURE.replace('"]', '", "TimeToCompletion"]'))
