@@ -28,7 +28,7 @@ class Ownership:
             int,
         )
         listed = np.bincount(runs.database[runs.database >= 0], minlength=len(names))
-        is_own = np.append(runs.database, -1)[namesake] == np.arange(len(names))
+        is_own = np.concatenate([runs.database, [-1]])[namesake] == np.arange(len(names))
         covers_only_namesake = (namesake >= 0) & (~has_run_rows | ((listed == 1) & is_own))
         self._only_run = np.where(covers_only_namesake, namesake, _UNDECIDED).astype(np.int32)
 
@@ -42,7 +42,7 @@ class Ownership:
         """For each run, whether one of the chosen databases covers it."""
         if not databases.any() or (databases & self._covers_all).any():
             return np.full(len(self._runs), databases.any())
-        covered: Array = np.append(databases, False)[self._runs.database]
+        covered: Array = np.concatenate([databases, [False]])[self._runs.database]
         covered[self._only_run[databases & (self._only_run >= 0)]] = True
         return covered
 
