@@ -46,8 +46,8 @@ def _show_caveats(result: "eval_metrics.Extraction | eval_metrics.Comparison | V
     app,
     "extract",
     "extract --observer-db observer.db --format table",
-    "extract --observer-db dbs --runs runs --group-by workload_id --format csv",
-    "extract --runs runs --runs-filter \"experiment_id = 'E1'\" --format json",
+    "extract --runs runs --group-by workload_id --format csv",
+    "extract --runs runs --runs-filter \"claim_id='C1'\" --format json",
 )
 def extract(
     output_format: options.TableFormat,
@@ -87,8 +87,8 @@ def extract(
 @command(
     app,
     "compare",
-    "compare --observer-db dbs --runs runs --baseline full_loom --format table",
-    "compare --runs runs.csv --by model --baseline small --within none --format csv",
+    "compare --runs runs --baseline full_loom --format table",
+    "compare --runs a.csv --by model --baseline small --format csv",
 )
 def compare(
     output_format: options.TableFormat,
@@ -135,8 +135,8 @@ def compare(
 @command(
     app,
     "gate",
-    "gate --observer-db observer.db --require 'TaskSuccessRate >= 0.9'",
-    "gate --runs runs --require 'TimeToCompletion.p95_seconds < 60' --min-runs 20",
+    "gate --runs runs --require 'TaskSuccessRate >= 0.9'",
+    "gate --runs runs --require 'TimeToCompletion.p95_seconds < 60'",
 )
 def gate(
     require: Annotated[

@@ -1,4 +1,4 @@
-"""What every command has in common: its help, and the refusal of a repeated option."""
+"""What every command has in common: its help, and the refusal of repeated or empty options."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -14,11 +14,14 @@ Function = TypeVar("Function", bound=Callable[..., None])
 
 class _Command(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        _, _, given = self.make_parser(ctx).parse_args(list(args))
-        for option, times in Counter(given).items():
-            takes_one = not option.multiple and not getattr(option, "is_flag", False)
-            if times > 1 and takes_one and not ctx.resilient_parsing:
-                raise InputError(f"{option.opts[0]} takes one value, and was given {times} times.")
+        values, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(() if ctx.resilient_parsing else given).items():
+            name, value = option.opts[0], values.get(option.name or "")
+            if times > 1 and not option.multiple and not getattr(option, "is_flag", False):
+                raise InputError(f"{name} takes one value, and was given {times} times.")
+            # An unset shell variable would otherwise name the current folder. A group can be ''.
+            if name != "--baseline" and "" in (value if isinstance(value, list) else [value]):
+                raise InputError(f"{name} is empty. Give it a value, or leave it out.")
         return super().parse_args(ctx, args)
 
     def format_help(self, ctx: Any, formatter: Any) -> None:

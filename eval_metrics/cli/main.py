@@ -1,5 +1,6 @@
 """The entry point: gathers the commands, and maps every outcome to an exit code."""
 
+import errno
 import gc
 import os
 import sys
@@ -9,8 +10,8 @@ import typer
 
 from eval_metrics.cli import analysis
 from eval_metrics.cli.app import new_app
-from eval_metrics.cli.terminal import close_output, emit, say
-from eval_metrics.errors import EvalMetricsError
+from eval_metrics.cli.terminal import close_output, emit, open_closed_streams, say
+from eval_metrics.errors import EvalMetricsError, WriteError
 from eval_metrics.version import __version__
 
 EXIT_BUG = 70
@@ -53,11 +54,17 @@ def run(arguments: list[str]) -> int:
         application(*arguments[:1])(arguments, prog_name="eval-metrics")
     except SystemExit as stop:
         # Typer and Rich exit with 1 on a closed pipe, and that code is kept for failed checks.
-        return 0 if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
+        if isinstance(stop.__context__, BrokenPipeError):
+            return _code_being_reported(stop) or 0
+        return int(stop.code or 0)
     except EvalMetricsError as error:
         say("error", str(error))
         return error.exit_code
     except Exception as error:
+        # Ours are a WriteError by now, so this is Typer failing to print its help or a refusal.
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EBADF):
+            say("error", f"the output could not be written ({error.strerror}).")
+            return _code_being_reported(error) or WriteError.exit_code
         if os.environ.get("EVAL_METRICS_TRACEBACK"):
             raise
         say(
@@ -69,9 +76,17 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
+def _code_being_reported(failure: BaseException | None) -> int | None:
+    """The exit code of the usage error, if any, that was being printed when printing failed."""
+    while failure is not None and not hasattr(failure, "exit_code"):
+        failure = failure.__context__
+    return getattr(failure, "exit_code", None)
+
+
 def main() -> None:
     # Nearly all that we allocate lives until the end, so collecting often only costs time.
     gc.set_threshold(100_000)
+    open_closed_streams()
     code = run(sys.argv[1:])
     close_output()
     gc.freeze()

@@ -34,7 +34,7 @@ def _print_layout(wanted: bool) -> None:
     "report",
     "report --observer-db dbs --runs runs --out-dir report",
     "report --print-layout > paper.toml",
-    "report --runs runs.csv --layout paper.toml --out-dir report --overwrite",
+    "report --runs runs --layout paper.toml --out-dir report",
 )
 def report(
     out_dir: Annotated[

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from io import StringIO
 from typing import TextIO
 
 from eval_metrics.errors import WriteError
@@ -26,8 +27,18 @@ def emit(text: str) -> None:
         _discard(sys.stdout)
         if not isinstance(error, BrokenPipeError):
             raise WriteError(
-                f"standard output could not be written ({error.strerror}). Check the free space."
+                f"standard output could not be written ({error.strerror}). Check where it leads."
             ) from error
+
+
+def open_closed_streams() -> None:
+    """After `>&-` or `2>&-`, the next file that we open would take the stream's place."""
+    if sys.stdout is None:  # read-only, so that writing a result fails as it should
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 1)
+        sys.stdout = open(1, "w", closefd=False)  # noqa: SIM115
+    if sys.stderr is None:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+        sys.stderr = open(2, "w", closefd=False)  # noqa: SIM115
 
 
 def close_output() -> None:
@@ -35,6 +46,10 @@ def close_output() -> None:
     with suppress(OSError):
         sys.stdout.flush()
     _discard(sys.stdout)
+    try:
+        sys.stderr.flush()
+    except OSError:
+        _discard(sys.stderr)
 
 
 def _discard(stream: TextIO) -> None:
@@ -83,7 +98,9 @@ def table_text(
     body, right = list(rows), set(numeric)
     fitted = for_terminal and (sys.stdout.isatty() or "COLUMNS" in os.environ)
     console = Console(
-        width=None if fitted else _UNLIMITED_WIDTH, color_system="auto" if for_terminal else None
+        file=(text := StringIO()),
+        width=None if fitted else _UNLIMITED_WIDTH,
+        force_terminal=for_terminal and sys.stdout.isatty(),
     )
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for at, name in enumerate(header):
@@ -95,8 +112,7 @@ def table_text(
         table.add_row(*(Text(readable(cell)) for cell in row))
     # Rich drops whole columns that it cannot fit.
     console.width = max(console.width, 6 * len(header))
-    with console.capture() as capture:
-        if title:
-            console.print(Text(printable(title), style="bold"))
-        console.print(table)
-    return "".join(line.rstrip() + "\n" for line in capture.get().splitlines())
+    if title:
+        console.print(Text(printable(title), style="bold"))
+    console.print(table)
+    return "".join(line.rstrip() + "\n" for line in text.getvalue().splitlines())

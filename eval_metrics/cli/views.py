@@ -105,39 +105,46 @@ def comparison(result: "Comparison", for_terminal: bool) -> str:
         f"Each {printable(result.by)} minus {printable(result.baseline)}. "
         "p is adjusted by Holm's method; ? is no bound.\n"
     ]
+    interval, empty = f"{result.confidence * 100:g}% interval", 0
     for metric, differences in by_metric.items():
-        if method := next((each.method for each in differences if each.note is None), None):
-            header = [
-                "Group",
-                "Value",
-                "Baseline",
-                "Diff.",
-                f"{result.confidence * 100:g}% interval",
-            ]
-            header += ["p", "n", *["Ratio"] * any(each.ratio for each in differences)]
-            rows = [_difference_row(each)[: len(header)] for each in differences]
-            title = f"{metric} ({method})"
+        method = next((each.method for each in differences if each.note is None), None)
+        empty += method is None
+        tables = [
+            (
+                f"{metric} ({method})",
+                ["Value", "Baseline", "Diff.", interval, "p", "n"],
+                _difference_row,
+            ),
+            (f"{metric}, as a ratio", ["Ratio", interval], _ratio_row),
+        ]
+        has_ratios = any(each.ratio for each in differences)
+        for title, header, row in tables[: bool(method) + has_ratios]:
+            rows = [[each.group, *row(each)] for each in differences]
             parts.append(
-                table_text(header, rows, title=title, numeric=header[1:], for_terminal=for_terminal)
+                table_text(
+                    ["Group", *header], rows, title=title, numeric=header, for_terminal=for_terminal
+                )
             )
-    if empty := len(by_metric) + 1 - len(parts):
+    if empty:
         parts.append(f"Not shown: {counted(empty, 'column')} null in every group.\n")
     return "\n".join(parts)
 
 
 def _difference_row(each: "Difference") -> list[str]:
     if each.difference is None:
-        return [each.group, "null", "", "", each.note or "", "", "", ""]
+        return ["null", "", "", each.note or "", "", ""]
     return [
-        each.group,
         _brief(each.value),
         _brief(each.baseline_value),
         "+" * (each.difference > 0) + _brief(each.difference),
         _span(each.low, each.high),
         _brief(each.p_adjusted),
         f"{each.n}/{each.baseline_n}",
-        f"{_brief(each.ratio)} ({_span(each.ratio_low, each.ratio_high)})" if each.ratio else "",
     ]
+
+
+def _ratio_row(each: "Difference") -> list[str]:
+    return [_brief(each.ratio), _span(each.ratio_low, each.ratio_high)]
 
 
 def verdict(result: "Verdict") -> str:

@@ -21,6 +21,8 @@ def writing(path: StrPath) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if error.errno == errno.ENAMETOOLONG:
+            raise InputError(f"{path}: is too long a name. Choose a shorter one.") from error
         raise WriteError(
             f"{path}: could not be written ({error.strerror}). "
             "Check the free space and the folder's permissions."

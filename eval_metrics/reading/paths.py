@@ -28,9 +28,10 @@ def real_path_outside_system_trees(path: StrPath) -> str:
 
 
 def as_paths(paths: Paths | None) -> list[Path]:
-    if isinstance(paths, str | os.PathLike):
-        return [Path(paths)]
-    return [Path(path) for path in paths or ()]
+    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths or ())
+    if "" in given:
+        raise InputError("An input's path is empty. Name a file, or . for the current folder.")
+    return [Path(path) for path in given]
 
 
 def require_regular_file(path: StrPath, status: os.stat_result) -> None:

@@ -81,11 +81,13 @@ def diverted_output(*, show: bool) -> Iterator[None]:
     """
     _flush()
     saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
-    # Not closed on exit: a logging handler made meanwhile keeps its stream.
-    stream = sys.stderr if show else open(os.devnull, "w", errors="replace")  # noqa: SIM115
+    # A stream of its own, which the code may wrap or close. We leave it open, since a logging
+    # handler made meanwhile keeps it.
+    target = os.dup(2) if show else os.open(os.devnull, os.O_WRONLY)
+    stream = open(target, "w", buffering=1, errors="backslashreplace")  # noqa: SIM115
     try:
         for descriptor in saved:
-            os.dup2(saved[2] if show else stream.fileno(), descriptor)
+            os.dup2(target, descriptor)
         with redirect_stdout(stream), redirect_stderr(stream):
             yield
     finally:

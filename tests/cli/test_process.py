@@ -149,3 +149,34 @@ def test_what_users_code_prints_at_exit_stays_out_of_the_result(command, file):
     arguments = ["routes", "evaluate", golden, "--router", f"{router}:route"]
     done = subprocess.run([*command, *arguments], capture_output=True)
     assert (done.returncode, len(done.stdout.splitlines())) == (0, 1)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("metrics >&-", 3),
+        ("metrics >/dev/full", 3),
+        ("--help >/dev/full", 3),
+        ("extract --runs r.csv --format csv --out o.csv >&- 2>&-", 0),
+        ("extract --runs r.csv --format csv 2>&- | grep -q ^full,1,", 0),
+        ("gate --mistyped 2>/dev/full", 2),
+        ("gate --mistyped 2>&1 | true", 2),
+    ],
+)
+def test_streams_that_are_closed_or_full(command, file, line, code):
+    folder = file("r.csv", "run_id,passed\na,1\n").parent
+    script = ["bash", "-o", "pipefail", "-c", f'"$@" {line}', "-", *command]
+    done = subprocess.run(script, cwd=folder, capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (code, False)
+
+
+def test_users_code_may_wrap_or_close_the_standard_output_it_is_given(command, file):
+    source = (
+        "import io, sys\nsys.stdout = io.TextIOWrapper(sys.stdout.buffer)\nsys.stdout.close()\n"
+    )
+    router = file("wraps.py", source + "route = lambda question, metadata: 'a'")
+    golden = file("golden.csv", "id,question,expected_route\n1,which?,a\n")
+    arguments = ["routes", "evaluate", golden, "--router", f"{router}:route", "--show-router-logs"]
+    done = subprocess.run([*command, *arguments], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")

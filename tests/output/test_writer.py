@@ -147,3 +147,27 @@ def test_a_platform_without_dir_fd_says_so(tmp_path, monkeypatch):
     monkeypatch.setattr(writer, "_CAN_PIN", False)
     with pytest.raises(WriteError, match="Redirect standard output"):
         write(tmp_path / "out")
+
+
+def test_without_links_a_failure_removes_the_final_name(tmp_path, monkeypatch):
+    def refuse_link_and_fill_the_disk(*_, **__):
+        monkeypatch.setattr(os, "fsync", fail_with(errno.ENOSPC))
+        fail_with(errno.EPERM)()
+
+    monkeypatch.setattr(os, "link", refuse_link_and_fill_the_disk)
+    with pytest.raises(WriteError):
+        write(tmp_path / "out")
+    assert not os.listdir(tmp_path)
+
+
+def test_a_file_is_created_exclusively_and_without_following_links(tmp_path, monkeypatch):
+    real_open, flags = os.open, []
+    monkeypatch.setattr(os, "open", lambda *a, **k: flags.append(a[1]) or real_open(*a, **k))
+    write(tmp_path / "out")
+    wanted = os.O_CREAT | os.O_EXCL | os.O_NOFOLLOW
+    assert flags[-1] & wanted == wanted
+
+
+def test_a_name_that_is_too_long_is_bad_input(tmp_path):
+    with pytest.raises(InputError, match="shorter"):
+        write(tmp_path / ("x" * 300))

@@ -96,7 +96,7 @@ def report(
     app,
     "gate",
     "policies gate --input log.csv --max-unsafe-rate 0.02",
-    "policies gate --input log.csv --config gate.json --policy-name baseline",
+    "policies gate --input log.csv --config gate.json",
 )
 def gate(
     ctx: typer.Context,
@@ -138,7 +138,9 @@ def gate(
 
 
 @command(
-    app, "compare", "policies compare --input log.csv --policy-a baseline --policy-b cost_aware"
+    app,
+    "compare",
+    "policies compare --input log.csv \\\n     --policy-a baseline --policy-b cost_aware",
 )
 def compare(
     ctx: typer.Context,
@@ -193,7 +195,7 @@ def validate(
 @command(
     app,
     "estimate",
-    "policies estimate --input log.csv --reward click --propensity p --target-prob 0.25",
+    "policies estimate --input log.csv \\\n     --reward click --propensity p --target-prob 0.25",
 )
 def estimate(
     ctx: typer.Context,
