@@ -134,17 +134,17 @@ CONTRASTS = [
     ("Mean duration", DURATION, seconds),
     ("p50 duration, pooled", P50, seconds),
 ]
-# Runs of the group and of the baseline, in each of five workloads.
-CELLS = [(1, 1), (4, 4), (2, 8), (40, 40)]
+# Runs of the group and of the baseline in each workload, and the number of workloads.
+CELLS = [(1, 1, 5), (4, 4, 5), (2, 8, 5), (40, 40, 5), (2, 20, 1)]
 
 
 def rejections(kind, draw, cell, trials, slowdown=1):
     """How often p < 0.05, and how often the interval holds a difference of 0."""
-    random, rejected, hits = np.random.default_rng(sum(cell)), 0, 0
+    random, rejected, hits = np.random.default_rng(sum(cell[:2])), 0, 0
     for _ in range(trials):
         strata = [
             (draw(random, cell[0], level, slowdown), draw(random, cell[1], level, 1))
-            for level in random.uniform(0.1, 0.9, 5)
+            for level in random.uniform(0.1, 0.9, cell[2])
         ]
         pooled = (renumbered(side) for side in zip(*strata, strict=True))
         found = (kind.compare_within(strata, 0.95) or kind.compare_pooled(*pooled, 0.95))[SCALAR]
@@ -177,7 +177,11 @@ def main(trials):
         short += [name] * (max(found)[0] > 0.05 + noise)
     power = (rejections(DURATION, seconds, cell, trials, slowdown=2)[0] for cell in CELLS)
     rows.append(["Power: mean duration, 2× slower", *(f"{share:.1%}" for share in power)])
-    print(markdown_table(["False positives (coverage)", *(f"{a} v {b}" for a, b in CELLS)], rows))
+    print(
+        markdown_table(
+            ["False positives (coverage)", *(f"{n} × {a} v {b}" for a, b, n in CELLS)], rows
+        )
+    )
     return short
 
 

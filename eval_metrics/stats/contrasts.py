@@ -42,19 +42,24 @@ class Estimate(NamedTuple):
     value: float
     standard_error: float
     degrees: float
+    # The size of the numbers that it was made from, which sets the size of their rounding.
+    magnitude: float = 1.0
+
+    @property
+    def is_bounded(self) -> bool:
+        """A few units that happen to agree are no proof that there is no spread."""
+        return self.degrees >= 1 and self.standard_error > intervals.ROUNDING * self.magnitude
 
     def margin(self, confidence: float) -> float | None:
-        if self.degrees < 1:
+        if not self.is_bounded:
             return None
         return intervals.t_quantile(confidence, self.degrees) * self.standard_error
 
     def p_value(self) -> float | None:
         from scipy.special import stdtr
 
-        if self.degrees < 1:
+        if not self.is_bounded:
             return None
-        if self.standard_error == 0:
-            return float(self.value == 0)
         return 2 * float(stdtr(self.degrees, -abs(self.value) / self.standard_error))
 
 
@@ -81,11 +86,8 @@ def _effective_sizes(side: Sequence[Units], confidence: float) -> Array:
 def compare_means(strata: Strata, confidence: float) -> Contrast:
     weights = _weights(strata)
     value, base = (_weighted_ratio(side, weights) for side in zip(*strata, strict=True))
-    estimate = mean_difference(strata)
-    margin = estimate.margin(confidence)
-    # A few counts that happen to agree are no proof that there is no spread.
-    spread = margin is not None and estimate.standard_error > 1e-12 * max(abs(value), abs(base))
-    bounds = (value - base - margin, value - base + margin) if margin and spread else (None, None)
+    margin = mean_difference(strata).margin(confidence)
+    bounds = (None, None) if margin is None else (value - base - margin, value - base + margin)
     return permuted(strata, value, base, bounds, "t interval, permutation test")
 
 
@@ -101,6 +103,12 @@ def permuted(strata: Strata, value: float, base: float, bounds: Bounds, method: 
     return Contrast(value, base, bounds, p_value, n, both - n, method, smallest_p(shapes))
 
 
+def smallest_p_of_margins(group: Units, base: Units) -> float:
+    """The lowest p for single yes-or-no outcomes, when the number of yeses is given."""
+    outcomes = np.sort(np.concatenate([group.totals, base.totals]))
+    return min(permutation_p([(each, len(group.sizes))]) for each in (outcomes, outcomes[::-1]))
+
+
 def mean_difference(strata: Strata) -> Estimate:
     """Welch's estimate where every cell has two units; else a regression on strata and side.
 
@@ -110,12 +118,16 @@ def mean_difference(strata: Strata) -> Estimate:
     cells = [[intervals.unit_values(*units) for units in pair] for pair in strata]
     counts = np.array([[len(cell) for cell in pair] for pair in cells])
     difference = float(weights @ [group.mean() - base.mean() for group, base in cells])
+    magnitude = max(float(np.abs(cell).max()) for pair in cells for cell in pair)
+    fewest, most = sorted(counts.sum(0).tolist())
     if counts.min() > 1:
         spreads = np.array([[cell.var(ddof=1) for cell in pair] for pair in cells])
         variances = weights[:, None] ** 2 * spreads / counts
         degrees = intervals.welch_degrees(variances, counts - 1)
-        return Estimate(difference, math.sqrt(variances.sum()), degrees)
-    if (fewest := int(counts.sum(0).min())) < 2:
+        if most >= 2 * fewest:  # the smaller side may look steady by luck, which Welch rewards
+            degrees = min(degrees, fewest - len(cells))
+        return Estimate(difference, math.sqrt(variances.sum()), degrees, magnitude)
+    if fewest < 2:
         return Estimate(difference, math.nan, 0)
     information, variance = float(np.sum(counts.prod(1) / counts.sum(1))), 0.0
     for group, base in cells:
@@ -124,7 +136,7 @@ def mean_difference(strata: Strata) -> Estimate:
         residuals = values - values.mean() - difference * side
         leverage = 1 / len(values) + side**2 / information
         variance += float(np.sum((side * residuals) ** 2 / (1 - leverage)))
-    return Estimate(difference, math.sqrt(variance) / information, fewest - 1)
+    return Estimate(difference, math.sqrt(variance) / information, fewest - 1, magnitude)
 
 
 def _weights(strata: Strata) -> Array:

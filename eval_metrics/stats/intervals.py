@@ -16,6 +16,8 @@ from eval_metrics.stats.sample import Array
 Bounds = tuple[float | None, float | None]
 
 DEFAULT_CONFIDENCE = 0.95
+# A spread below this share of the values is rounding.
+ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)

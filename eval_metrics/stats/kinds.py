@@ -17,6 +17,9 @@ from eval_metrics.stats.sample import Array, Number, Sample
 SCALAR = ""
 COUNT = "count"
 
+# Fewer units than this may all have one value by chance, which bounds nothing.
+_CONSTANT_FROM_UNITS = 20
+
 Values = dict[str, list[Number | None]]
 Pairs = Sequence[tuple[Sample, Sample]]
 
@@ -146,7 +149,11 @@ class Mean(Kind):
     def intervals(self, sample: Sample, confidence: float) -> dict[str, Interval]:
         values = intervals.unit_values(*self._units(sample))
         positive = bool(sample.values[0].min() >= 0)
-        return {SCALAR: intervals.mean_interval(values, confidence, positive=positive)}
+        interval = intervals.mean_interval(values, confidence, positive=positive)
+        is_flat = np.ptp(values) <= intervals.ROUNDING * abs(values[0])
+        if is_flat and interval.n < _CONSTANT_FROM_UNITS:
+            interval = Interval(None, None, interval.n, interval.method)
+        return {SCALAR: interval}
 
     def compare_within(self, strata: Pairs, confidence: float) -> dict[str, Contrast]:
         units = [(self._units(group), self._units(base)) for group, base in strata]
@@ -226,6 +233,10 @@ class Distribution(Kind):
             above = [(_above(group, both, percent), _above(base, both, percent))]
             method = "order statistics, permutation test"
             compared[key] = contrasts.permuted(above, value, base_value, bounds, method)
+            if len(both) == compared[key].n + compared[key].baseline_n:
+                # Few runs lie above a high percentile, however far apart the sides are.
+                smallest = contrasts.smallest_p_of_margins(*above[0])
+                compared[key] = compared[key]._replace(smallest_p=smallest)
         return compared
 
     def _percentile(self, ordered: Array, percent: int) -> float:

@@ -54,7 +54,7 @@ class Speedup(Kind):
         )
         logs = [_log_speedup(families) for families in sides]
         p_value = None
-        if all(log.degrees for log in logs):
+        if all(log.is_bounded for log in logs):
             variances = np.array([log.standard_error**2 for log in logs])
             degrees = intervals.welch_degrees(variances, np.array([log.degrees for log in logs]))
             error = math.sqrt(variances.sum())

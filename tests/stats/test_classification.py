@@ -17,7 +17,7 @@ def test_class_scores_agree_with_scikit_learn(pairs):
     expected, predicted = zip(*pairs, strict=True)
     scores = classification.class_scores(expected, predicted)
     reference = metrics.precision_recall_fscore_support(
-        expected, predicted, labels=list(scores), zero_division=np.nan
+        expected, predicted, labels=list(scores), average=None, zero_division=np.nan
     )
     ours = [(score.precision, score.recall, score.f1, score.expected) for score in scores.values()]
     np.testing.assert_allclose(np.array(ours, float).T, reference)
@@ -52,7 +52,7 @@ def test_calibration_agrees_with_scikit_learn():
     stated = random.beta(4, 2, 500)
     right = random.random(500) < stated**2
     found = classification.calibration(stated.tolist(), right.tolist())
-    accuracies, confidences = calibration_curve(right, stated, n_bins=10)
+    accuracies, confidences = calibration_curve(right, stated, n_bins=10, strategy="uniform")
     assert [part.accuracy for part in found.bins] == pytest.approx(accuracies)
     assert [part.mean_confidence for part in found.bins] == pytest.approx(confidences)
     assert found.brier_score == pytest.approx(metrics.brier_score_loss(right, stated))

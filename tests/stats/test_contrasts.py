@@ -123,3 +123,21 @@ def test_a_short_simulation_keeps_the_promises(root):
     script = [sys.executable, root / "scripts/simulate.py", "--trials", "150"]
     done = subprocess.run(script, capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_rounding_is_not_taken_for_spread():
+    same = within(Mean(duration=True, scale=10**9), ([10**9] * 10, [10**9] * 20))
+    assert (same.p_value, same.ratio_bounds) == (1, (None, None))
+    assert within(Mean(duration=True), ([2.0, 2.0], [1.0, 1.0])).p_value == approx(2 / 6)
+
+
+def test_a_much_smaller_side_sets_the_degrees_of_freedom():
+    group, base = np.array([5.0, 5.1]), np.arange(10.0)
+    margin = stats.t.ppf(0.975, 1) * np.hypot(stats.sem(group), stats.sem(base))
+    assert within(Mean(), (group, base)).bounds == approx((0.55 - margin, 0.55 + margin))
+
+
+def test_a_p95_of_few_runs_knows_that_it_cannot_be_significant():
+    sides = Sample.of(np.arange(100, 120)), Sample.of(np.arange(20))
+    found = Distribution({SCALAR: 95}).compare_pooled(*sides, 0.95)[SCALAR]
+    assert found.smallest_p == approx(stats.fisher_exact([[2, 18], [0, 20]]).pvalue)

@@ -85,7 +85,7 @@ def test_a_positive_mean_is_bounded_on_the_log_scale():
     values = [2.0, 4.0, 7.0, 10.0, 60.0]
     factor = math.exp(stats.t.ppf(0.975, 4) * stats.sem(values) / 16.6)
     assert bounds(Mean(), Sample.of(values)) == approx((16.6 / factor, 16.6 * factor))
-    assert bounds(Mean(), Sample.of([3.0])) == (None, None)
+    assert bounds(Mean(), Sample.of([3.0])) == bounds(Mean(), Sample.of([0, 0, 0])) == (None, None)
 
 
 def test_a_signed_mean_of_rows_gets_the_cluster_robust_interval():
