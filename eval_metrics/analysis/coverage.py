@@ -7,7 +7,7 @@ from eval_metrics.analysis.cohorts import Cohorts
 from eval_metrics.analysis.measurement import Measurement
 from eval_metrics.errors import counted, listed
 from eval_metrics.evidence.campaign import Campaign
-from eval_metrics.metrics.metric import Metric, OverRows
+from eval_metrics.metrics.metric import Metric, OverRows, OverRuns
 from eval_metrics.notices import Notice
 
 
@@ -36,6 +36,10 @@ def coverage_notices(
         ("rows.unreadable", "Left out, as a row's value is unreadable", unreadable),
     ]
     notices = [Notice(code, f"{lead}: {amounts}.") for code, lead, amounts in found if amounts]
+    for metric in (measurement.metric for measurement in measurements):
+        conditions = metric.source.conditions if isinstance(metric.source, OverRuns) else ()
+        for unknown in filter(None, (each.unknown_values(campaign.runs) for each in conditions)):
+            notices.append(Notice("definition.unknown_value", f"{metric.name}: {unknown}"))
     if rehearsals := campaign.runs.ids(campaign.runs["dry_run"] & cohorts.selected):
         message = (
             f"Rehearsals (dry_run) are counted as runs: {len(rehearsals):,} of {runs:,} "

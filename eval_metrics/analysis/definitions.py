@@ -73,6 +73,8 @@ def _metric(name: str, entry: Section, types: dict[str, Type], facts: dict[str, 
         entry.allow_only([*_COMMON_KEYS, "of", "where", "unit"])
         hit, field = None, _numeric_field(entry, types)
         scope = _condition(entry, "where", types) if "where" in entry else None
+        if types[field] is BOOLEAN and kind_name != "sum":
+            raise entry.error("of", f'is a boolean. Use kind = "rate", numerator = "{field} = 1".')
         kind = _kind(kind_name, is_duration=types[field] is DURATION)
         fields, formula = [field], f"{kind_name} of {field}"
 
@@ -81,9 +83,7 @@ def _metric(name: str, entry: Section, types: dict[str, Type], facts: dict[str, 
     def observe(stored: Columns) -> Observed:
         runs = Columns({name: stored.columns[source] for name, source in read.items()})
         values = hit.select(runs) if hit else runs[fields[0]] * 1  # booleans count as 1 and 0
-        among = scope.select(runs) if scope else True
-        # Sums are compared per run, and a run outside `where` is a run that adds nothing.
-        return Observed(values * among) if kind_name == "sum" else Observed(values, among=among)
+        return Observed(values, among=scope.select(runs) if scope else True)
 
     return Metric(
         None,
@@ -91,7 +91,7 @@ def _metric(name: str, entry: Section, types: dict[str, Type], facts: dict[str, 
         [],
         kind,
         f"{formula}, among those with {scope.fragment}" if scope else formula,
-        OverRuns(observe, list(read.values())),
+        OverRuns(observe, list(read.values()), conditions=list(filter(None, [hit, scope]))),
         unit=entry.text("unit", ""),
         caveat=entry.text("description", ""),
     )
@@ -105,7 +105,7 @@ def _kind(name: str, *, is_duration: bool) -> Kind:
 
 def _condition(entry: Section, key: str, types: dict[str, Type]) -> Condition:
     source = f"{entry.source}: {entry.where}.{key}"
-    return Condition(entry.text(key), types, source, if_unknown=_DECLARE, quoted_names=True)
+    return Condition(entry.text(key), types, source, if_unknown=_DECLARE, is_definition=True)
 
 
 def _numeric_field(entry: Section, types: dict[str, Type]) -> str:

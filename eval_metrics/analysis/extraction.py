@@ -27,7 +27,7 @@ _NO_INTERVAL = Interval(None, None, 0, "none")
 class Record:
     """One cohort. `notes` gives the reason for each null, and `intervals` goes by column name.
 
-    `measured` counts the runs that each metric is measured on, and `rehearsals` the dry runs.
+    `counted` has the runs or rows that went into each metric, and `rehearsals` the dry runs.
     """
 
     group: dict[str, str]
@@ -36,7 +36,7 @@ class Record:
     metrics: dict[str, Any] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
     intervals: dict[str, Interval] = field(default_factory=dict)
-    measured: dict[str, int] = field(default_factory=dict)
+    counted: dict[str, int] = field(default_factory=dict)
 
     def value(self, column: str) -> Number | None:
         """By column name, as `TaskSuccessRate` or `TimeToCompletion.p50_seconds`."""
@@ -150,10 +150,10 @@ def extract_from(
 
 def _add_values(records: list[Record], measurement: Measurement) -> None:
     metric, keys = measurement.metric, measurement.metric.kind.keys
-    is_scalar, measured = keys == (SCALAR,), measurement.measured.tolist()
+    is_scalar = keys == (SCALAR,)
     by_cohort = zip(*(measurement.values[key] for key in keys), strict=True)
     for cohort, (record, values) in enumerate(zip(records, by_cohort, strict=True)):
-        record.measured[metric.name] = measured[cohort]
+        record.counted[metric.name] = measurement.counted[cohort]
         record.metrics[metric.name] = (
             values[0] if is_scalar else dict(zip(keys, values, strict=True))
         )

@@ -9,7 +9,6 @@ import numpy as np
 
 from eval_metrics.analysis.cohorts import Cohorts
 from eval_metrics.analysis.measurement import DENOMINATOR_ZERO, Measurement
-from eval_metrics.analysis.observations import usable_rows
 from eval_metrics.evidence.benchmarks import FORMATS
 from eval_metrics.evidence.campaign import Campaign, lacking
 from eval_metrics.evidence.labels import LABEL_FACTS, LABEL_FIELDS, SNAPSHOTS
@@ -40,7 +39,7 @@ def find_gaps(measurement: Measurement, campaign: Campaign, cohorts: Cohorts) ->
         return []
     if isinstance(metric.source, FromBenchmark):
         return [_benchmark_gap(metric.source.benchmark, campaign, cohorts)]
-    unmeasured = measurement.lacks_data & (measurement.measured == 0)
+    unmeasured = measurement.lacks_data & ~measurement.lost_some
     if not unmeasured.any():
         remedy = "Have the observer write a run_id and a readable value in each row."
         return [Gap("rows that are readable and not shared with other runs", "", OBSERVER, remedy)]
@@ -88,7 +87,7 @@ def _table_gaps(metric: Metric, campaign: Campaign) -> Iterator[Gap]:
         remedy = f"Run an observer that has the table {table}" + (columns and f", with {columns}")
         yield Gap("table", name, OBSERVER, f"{remedy}.")
     needs_proof = isinstance(metric.source, OverRuns) and metric.source.needs_proof
-    if needs_proof and not all(lacks) and not any(map(len, usable_rows(metric, campaign).values())):
+    if needs_proof and not all(lacks) and not campaign.has_rows(metric.tables):
         for table in metric.tables:
             remedy = f"Turn on the recording of {table}. One row, of any run, shows that it is on."
             yield Gap("any row in", table, OBSERVER, remedy)

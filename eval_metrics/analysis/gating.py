@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, Unpack
 
+import numpy as np
+
 from eval_metrics.analysis.cohorts import Cohorts, field_names
 from eval_metrics.analysis.coverage import counts, coverage_notices
 from eval_metrics.analysis.gaps import summarise_nulls
@@ -11,6 +13,7 @@ from eval_metrics.analysis.measurement import Measurement
 from eval_metrics.analysis.registry import Registry, metrics_of
 from eval_metrics.analysis.study import InputOptions, OnProgress, Study
 from eval_metrics.errors import InputError, counted
+from eval_metrics.evidence.campaign import Campaign
 from eval_metrics.evidence.filtering import condition as filtering
 from eval_metrics.evidence.inputs import Inputs
 from eval_metrics.stats.gate import GateOutcome, Requirement, check_threshold
@@ -72,19 +75,20 @@ def gate(
     if not selected.any():
         cohorts = study.cohorts(selected)  # no group at all fails as one empty cohort does
     measured = {metric.name: study.measure(metric, cohorts)[0] for metric in metrics}
+    doubts = {name: _doubts(each, campaign, cohorts) for name, each in measured.items()}
     violations = []
     for at, key in enumerate(cohorts.keys):
-        for requirement, column in zip(requirements, columns, strict=True):
-            measurement = measured[column.metric.name]
-            actual = measurement.values[column.key][at]
-            faults = _faults(requirement, actual, measurement, cohorts, at, min_runs, allow_partial)
-            if reason := "; ".join(faults):
-                group, threshold = (
-                    dict(zip(cohorts.fields, key, strict=True)),
-                    requirement.threshold,
-                )
+        group = dict(zip(cohorts.fields, key, strict=True))
+        for requirement, (name, metric, part) in zip(requirements, columns, strict=True):
+            measurement = measured[metric.name]
+            actual = measurement.values[part][at]
+            faults = list(_faults(requirement, actual, measurement, cohorts, at, min_runs))
+            if actual is not None and doubts[metric.name][at] and not allow_partial:
+                faults.append(f"{doubts[metric.name][at]} (--allow-partial accepts that)")
+            if faults:
+                reason, threshold = "; ".join(faults), requirement.threshold
                 violations.append(
-                    Violation(group, str(requirement), column.name, threshold, actual, reason)
+                    Violation(group, str(requirement), name, threshold, actual, reason)
                 )
     measurements = list(measured.values())
     return Verdict(
@@ -102,7 +106,6 @@ def _faults(
     cohorts: Cohorts,
     at: int,
     min_runs: int,
-    allow_partial: bool,
 ) -> Iterator[str]:
     size, measured = int(cohorts.sizes[at]), int(measurement.measured[at])
     if size == 0:
@@ -115,8 +118,24 @@ def _faults(
         yield f"the value is {actual}"
     if measured < min_runs:
         yield f"measured on {counted(measured, 'run')}, under --min-runs {min_runs}"
-    if measured < size and not allow_partial:
-        yield f"measured on {measured:,} of {size:,} runs (--allow-partial accepts that)"
-    elif measurement.lost_some[at] and not allow_partial:
-        lost = f"some {counts(measurement.metric)}s are left out as shared or unreadable"
-        yield f"{lost} (--allow-partial accepts that)"
+
+
+def _doubts(measurement: Measurement, campaign: Campaign, cohorts: Cohorts) -> list[str]:
+    """For each cohort, why the evidence is only partial; '' where it is whole."""
+    metric, stray = measurement.metric, np.zeros(len(campaign.runs), bool)
+    for table in metric.tables:
+        stray |= campaign.may_own_stray_rows(table)
+
+    def doubt(size: int, measured: int, lost_some: bool, may_own_stray: int) -> str:
+        if measured < size:
+            return f"measured on {measured:,} of {size:,} runs"
+        if lost_some:
+            return f"some {counts(metric)}s are left out as shared or unreadable"
+        if may_own_stray:
+            return "for want of a readable time, some rows have no owner"
+        if campaign.has_unreadable_outcomes:
+            return "some runs are left out, as their outcome cannot be read"
+        return ""
+
+    by_cohort = cohorts.sizes, measurement.measured, measurement.lost_some, cohorts.count(stray)
+    return list(map(doubt, *by_cohort))

@@ -12,7 +12,7 @@ from eval_metrics.evidence.campaign import Campaign
 from eval_metrics.evidence.columns import Array
 from eval_metrics.evidence.rows import SHARED
 from eval_metrics.metrics.metric import FromBenchmark, Metric
-from eval_metrics.stats.kinds import COUNT, Values
+from eval_metrics.stats.kinds import COUNT, Sum, Values
 from eval_metrics.stats.sample import Sample
 
 UPSTREAM_MISSING = "upstream data missing"
@@ -22,7 +22,8 @@ DENOMINATOR_ZERO = "denominator zero"
 class Measurement(NamedTuple):
     """Each array has an entry for each cohort.
 
-    `lacks_data` gives a null its reason, `measured` counts runs, and `lost_some` says that rows or
+    `lacks_data` gives a null its reason, `measured` counts runs, `counted` observations, and
+    `lost_some` says that rows or
     runs were left out. `shared` and `unreadable` count those, over all the cohorts.
     """
 
@@ -30,6 +31,7 @@ class Measurement(NamedTuple):
     values: Values
     lacks_data: Array
     measured: Array
+    counted: list[int]
     lost_some: Array
     shared: int = 0
     unreadable: int = 0
@@ -53,7 +55,9 @@ def read_benchmark(
         for key in metric.kind.keys
     }
     lacks_data = np.full(len(cohorts), not has_no_samples)
-    return Measurement(metric, values, lacks_data, cohorts.sizes, np.zeros(len(cohorts), bool))
+    return Measurement(
+        metric, values, lacks_data, cohorts.sizes, [0] * len(cohorts), np.zeros(len(cohorts), bool)
+    )
 
 
 class Tally:
@@ -82,6 +86,8 @@ class Tally:
         lost_some = cohorts.count(self._possible_owners(left_out)) > 0
         measured = cohorts.sizes if seen.measured.all() else cohorts.count(seen.measured)
         unmeasured = np.where(cohorts.sizes == 0, not seen.possible, measured == 0)
+        if isinstance(self._metric.kind, Sum):  # nothing adds up to 0 only if no run is unknown
+            unmeasured |= (measured < cohorts.sizes) & (np.array(self.sample.sizes) == 0)
         values = self._metric.kind.values(self.sample)
         for cohort in np.flatnonzero(unmeasured).tolist():
             for by_cohort in values.values():
@@ -89,7 +95,14 @@ class Tally:
         shared = int(np.sum(left_out & self._split))
         unreadable = int(left_out.sum()) - shared
         return Measurement(
-            self._metric, values, unmeasured | lost_some, measured, lost_some, shared, unreadable
+            self._metric,
+            values,
+            unmeasured | lost_some,
+            measured,
+            self.sample.sizes,
+            lost_some,
+            shared,
+            unreadable,
         )
 
     def _possible_owners(self, chosen: Array) -> Array:

@@ -82,7 +82,7 @@ def _over_runs(
     covered: Array,
 ) -> Observations:
     runs = campaign.runs
-    if source.needs_proof and not any(map(len, tables.values())):
+    if source.needs_proof and not campaign.has_rows(tables):
         possible, covered = False, np.zeros(len(runs), bool)
     declared = Columns({name: runs.columns[name] for name in [*source.fields, *source.optional]})
     observed: Observed = source.observe(declared, *tables.values())

@@ -10,6 +10,8 @@ from eval_metrics.evidence.digests import Digests
 from eval_metrics.reading.cells import read_boolean, read_count, read_number
 from eval_metrics.reading.tables import Table, read_table
 
+_WHOLE_UNITS = ("_ns", "_bps", "_bytes")
+
 # One row: its figures, without those that it leaves empty.
 Summary = dict[str, float]
 Benchmark = dict[Any, Summary]
@@ -64,9 +66,10 @@ def read_benchmarks(paths: list[Path], digests: Digests | None) -> dict[str, Ben
 def _summaries(table: Table, form: _Format) -> Benchmark:
     table.require([form.key, *form.required, "samples"])
     figures = [name for name in form.required + form.optional if name in table.columns]
-    cells = {name: table.number_cells(name) for name in figures} | {
-        name: table.columns[name] for name in (form.key, "samples")
-    }
+    cells = {
+        name: table.number_cells(name, usually_whole=name.endswith(_WHOLE_UNITS))
+        for name in figures
+    } | {name: table.columns[name] for name in (form.key, "samples")}
 
     def read(name: str, row: int, reader: Callable[[str], Any], expected: str) -> Any:
         text = cells[name][row] or ""

@@ -13,7 +13,7 @@ from eval_metrics.evidence.columns import Array
 from eval_metrics.evidence.databases import Databases, Layout, read_databases
 from eval_metrics.evidence.digests import Digests
 from eval_metrics.evidence.inputs import Inputs
-from eval_metrics.evidence.merge import Source, merge, unreadable_notices
+from eval_metrics.evidence.merge import Source, merge, unreadable_notices, with_unreadable_outcome
 from eval_metrics.evidence.needs import Needs, Tables
 from eval_metrics.evidence.ownership import Ownership
 from eval_metrics.evidence.rows import NOBODY, SHARED, Rows
@@ -36,6 +36,7 @@ class Campaign(NamedTuple):
     layouts: list[Layout]
     layout_of: Array
     has_labels: bool
+    has_unreadable_outcomes: bool
     benchmarks: dict[str, Benchmark]
     notices: list[Notice]
 
@@ -46,6 +47,25 @@ class Campaign(NamedTuple):
         ]
         usable: Array = np.array(has_all, bool)[self.layout_of]
         return usable
+
+    def has_rows(self, tables: Collection[str]) -> bool:
+        return any(len(self.rows[table]) for table in tables)
+
+    def may_own_stray_rows(self, table: str) -> Array:
+        """For each run, whether a row that nobody owns may be its own, but for a bad time."""
+        rows, schema = self.rows[table], TELEMETRY[table]
+        stray = rows.owner == NOBODY
+        if schema.has_run_id:
+            stray &= ~rows.filled("run_id")
+        if not schema.time or not stray.any():
+            return np.zeros(len(self.runs), bool)
+
+        def covered(chosen: Array) -> Array:
+            databases = np.bincount(rows.database[chosen], minlength=len(self.layout_of)) > 0
+            return self.ownership.covered_by(databases)
+
+        doubtful: Array = covered(stray) & ~self.runs.has_window
+        return doubtful | covered(stray & ~rows.columns[schema.time].recorded)
 
     def sharers(self, rows: Rows) -> Array:
         """For each run, whether it may own one of these rows that is shared."""
@@ -88,10 +108,11 @@ def read_campaign(
 
     run_tables = _run_tables(databases, run_columns, has_run_files=bool(files.sources))
     runs, run_notices = assemble_runs(merge(run_tables, files.sources, types), wanted, types)
+    sources = [run_tables, *files.sources] if run_tables else files.sources
     notices = [
         *databases.notices,
         *files.notices,
-        *unreadable_notices([run_tables, *files.sources] if run_tables else files.sources, types),
+        *unreadable_notices(sources, types),
         *run_notices,
     ]
     if needs.wants_labels:
@@ -112,6 +133,7 @@ def read_campaign(
         databases.layouts,
         databases.layout_of,
         bool(labelled),
+        any(runs.position(run_id) < 0 for run_id in with_unreadable_outcome(sources)),
         benchmarks,
         notices,
     )

@@ -36,7 +36,7 @@ class Inputs(NamedTuple):
         return cls(
             {path: _stems(names) for path, names in databases.items()},
             list(run_files),
-            list(_once(_label_files(Path(labels)) if labels is not None else [])),
+            list(_once(path for folder in as_paths(labels) for path in _label_files(folder))),
             list(_once(as_paths(bench))),
             list(_once(as_paths(define))),
         )

@@ -143,6 +143,15 @@ def _describe(claims: list[_Claim], kind: Type, stated: Column, row: int) -> str
     return f"{quoted(value)} in {claim.source.place(row)}"
 
 
+def with_unreadable_outcome(sources: Sequence[Source]) -> list[str]:
+    return [
+        source.ids.at(row)
+        for source in sources
+        for name in (OUTCOME, "passed")
+        for row in source.built.unreadable.get(name, ())
+    ]
+
+
 def unreadable_notices(sources: Sequence[Source], types: Mapping[str, Type]) -> list[Notice]:
     found: dict[str, list[tuple[str, str, str]]] = {}
     for source in sources:

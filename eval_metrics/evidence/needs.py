@@ -41,7 +41,7 @@ class Needs:
         wanted = (whole | self.outlined) - set(LABEL_FACTS)
         columns = {name: self.types.get(name, TEXT) for name in sorted(fields_behind(wanted))}
         return wanted, columns | {
-            name: OUTLINES[name] for name in (wanted - whole) & OUTLINES.keys()
+            name: OUTLINES[name] for name in (columns.keys() - whole) & OUTLINES.keys()
         }
 
     def of_telemetry(self, *, has_labels: bool) -> dict[str, dict[str, Type]]:

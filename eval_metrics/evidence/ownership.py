@@ -49,7 +49,7 @@ class Ownership:
     @cached_property
     def timeline(self) -> Timeline:
         start, end = self._runs.columns["WINDOW_START"], self._runs.columns["WINDOW_END"]
-        timed = start.recorded & end.recorded & (start.values <= end.values)
+        timed = self._runs.has_window
         run = np.flatnonzero(timed & (self._runs.database >= 0))
         scope = self._runs.database[run]
         if self._covers_all.any():

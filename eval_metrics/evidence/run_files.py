@@ -61,7 +61,9 @@ def read_run_files(
 
 
 def _cells(table: Table, name: str, kind: Type) -> Cells:
-    return Cells.of(table.number_cells(name) if kind.is_fractional else table.columns[name])
+    if not kind.is_fractional:
+        return Cells.of(table.columns[name])
+    return Cells.of(table.number_cells(name, usually_whole=name == "duration_ms"))
 
 
 def _require_ids(table: Table) -> None:

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eval_metrics.errors import counted, listed, quoted
+from eval_metrics.errors import counted, listed, quoted, suggestion
 from eval_metrics.evidence.columns import Array, Column, Columns, Texts
 from eval_metrics.evidence.merge import Merged
 from eval_metrics.evidence.run_files import NOTED_CONTEXTS
-from eval_metrics.evidence.schema import OUTCOME
+from eval_metrics.evidence.schema import FAILURE_CATEGORIES, OUTCOME
 from eval_metrics.evidence.timestamps import NANOSECONDS
 from eval_metrics.evidence.types import TEXT, Type
 from eval_metrics.notices import Notice
@@ -41,6 +41,12 @@ class Runs(Columns):
     def rank(self) -> Array:
         """Each run's place in the order of ids, which the order of the input does not change."""
         return self.text("run_id").sort_keys()
+
+    @property
+    def has_window(self) -> Array:
+        start, end = self.columns["WINDOW_START"], self.columns["WINDOW_END"]
+        has_window: Array = start.recorded & end.recorded & (start.values <= end.values)
+        return has_window
 
     def ids(self, which: Array) -> list[str]:
         return sorted(self.text("run_id").take(which).tolist())
@@ -146,7 +152,7 @@ def assemble_runs(
         columns[name] = FACTS[name].derive(runs)
         if any(recordable.issuperset(fields) for fields in FACTS[name].sources):
             recordable.add(name)
-    return runs, notices + _run_notices(runs)
+    return runs, notices + _time_notices(runs) + _category_notices(runs)
 
 
 def _outcome_notices(ids: Texts, is_run: Array) -> list[Notice]:
@@ -160,12 +166,30 @@ def _outcome_notices(ids: Texts, is_run: Array) -> list[Notice]:
     return [Notice("runs.no_outcome", message)]
 
 
-def _run_notices(runs: Runs) -> list[Notice]:
+def _time_notices(runs: Runs) -> list[Notice]:
     if "end_time" not in runs.columns or "start_time" not in runs.columns:
         return []
-    backwards = runs.ids(_ends_before_start(runs))
+    is_backwards = _ends_before_start(runs)
+    if "WINDOW_END" in runs.columns:
+        edges = runs.columns["WINDOW_START"].recorded & runs.columns["WINDOW_END"].recorded
+        is_backwards |= edges & ~runs.has_window
+    backwards = runs.ids(is_backwards)
     message = (
-        f"end_time is before start_time in {counted(len(backwards), 'run')} "
+        f"The end_time or finish is before the start in {counted(len(backwards), 'run')} "
         f"({listed(backwards)}), so neither is used."
     )
     return [Notice("runs.negative_duration", message)] if backwards else []
+
+
+def _category_notices(runs: Runs) -> list[Notice]:
+    if "failure_category" not in runs.columns:
+        return []
+    categories = runs.text("failure_category")
+    unknown = sorted(set(categories.take(~categories.is_in(FAILURE_CATEGORIES)).tolist()))
+    if not unknown:
+        return []
+    message = (
+        f"Loom has no failure_category {listed(map(quoted, unknown))}, so none "
+        f"counts as a wrong context. {suggestion(unknown[0], FAILURE_CATEGORIES[1:])}"
+    )
+    return [Notice("runs.unknown_category", message)]

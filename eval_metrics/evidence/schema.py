@@ -21,6 +21,11 @@ from eval_metrics.reading.documents import parse_json
 
 OUTCOME = "success_oracle_result"
 OUTCOMES = ("pass", "fail", "timeout")
+FAILURE_CATEGORIES = (
+    "", "unknown", "wrong_context", "missing_file", "wrong_version", "forbidden_cred",
+    "slave_disconnect", "driver_restart", "timeout", "policy_violation", "contract_violation",
+    "duplicate_write", "stale_capability",
+)  # fmt: skip
 FILTER_FIELDS = ("run_id", "workload_id", "claim_id", "experiment_id", "baseline_or_ablation")
 
 
@@ -55,7 +60,9 @@ OBSERVER_FIELDS: dict[str, Type] = {
     "start_time": TIME,
     "end_time": TIME,
     OUTCOME: text_type("pass, fail or timeout", _outcome),
-    "failure_category": text_type("text", lambda text: text.strip().lower().replace("-", "_")),
+    "failure_category": text_type(
+        "text", lambda text: "_".join(text.lower().replace("-", " ").split())
+    ),
     "human_intervention_count": COUNT,
     "artifact_hashes": _JSON,
     "observer_trace_path": TEXT,
@@ -98,7 +105,8 @@ ANNOTATION_FIELDS: dict[str, Type] = {
 
 RUN_FIELDS = OBSERVER_FIELDS | RUNNER_FIELDS | ANNOTATION_FIELDS
 
-_HASH = re.compile(rb'"[0-9A-Za-z:]+"')
+# No letter or digit follows a closing quote in JSON, so this matches only inside a string.
+_HASH = re.compile(rb'"[0-9A-Za-z][0-9A-Za-z:]*"')
 
 # Cheaper readings of fields that differ in every run, for when only their outline matters.
 OUTLINES: dict[str, Type] = {

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from eval_metrics.evidence.benchmarks import Benchmark
 from eval_metrics.evidence.columns import Array
+from eval_metrics.evidence.filtering.condition import Condition
 from eval_metrics.evidence.timestamps import NANOSECONDS
 from eval_metrics.stats.kinds import COUNT, SCALAR, Distribution, Kind, Rate
 
@@ -55,7 +56,8 @@ class OverRuns(NamedTuple):
     A run is measured where `fields` are recorded; where they are not, the runner's `probe` stands
     in for the observed value. `optional` fields may be unrecorded. `lookups` are tables that are
     only joined to, so that it does not matter who shares their rows. A metric that counts what
-    did not happen `needs_proof` that recording was on: one row, anyone's.
+    did not happen `needs_proof` that recording was on: one row, anyone's. A user's metric
+    gives its `conditions`, so that a value in them that no run has gets a warning.
     """
 
     observe: Callable[..., Observed]
@@ -65,6 +67,7 @@ class OverRuns(NamedTuple):
     optional: Sequence[str] = ()
     probe: str | None = None
     needs_proof: bool = False
+    conditions: Sequence[Condition] = ()
 
 
 class OverRows(NamedTuple):

@@ -57,10 +57,9 @@ def _registrations(candidates: Rows, audit: Rows) -> Iterator[list[list[int]] | 
 def adoption(candidates: Rows, audit: Rows) -> Observed:
     found = list(_registrations(candidates, audit))
     registered = np.array([bool(times) for times in found], bool)
-    return Observed(
-        candidates.text("decision").equals("promoted") | registered,
-        unreadable=np.array([times is None for times in found], bool),
-    )
+    promoted = candidates.text("decision").equals("promoted")
+    unknown = np.array([times is None for times in found], bool)
+    return Observed(promoted | registered, unreadable=unknown & ~promoted)
 
 
 def time_to_registration(candidates: Rows, audit: Rows) -> Observed:

@@ -40,7 +40,7 @@ class OutputFolder:
             self._parent = pin_parent(self._path)
             on_refusal.callback(os.close, self._parent)
             with writing(self._path):
-                self._replaceable_files()
+                self.replaces_files = bool(self._replaceable_files())
             on_refusal.pop_all()
         return self
 

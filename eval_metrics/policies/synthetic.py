@@ -1,6 +1,7 @@
 """A synthetic log for the default catalog, with neither of the leaks that the audit looks for."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from eval_metrics.policies.catalog import DATA, TOOL_SEPARATOR, Catalog, read_ca
 from eval_metrics.policies.scoring import Decisions
 from eval_metrics.reading.documents import read_yaml
 from eval_metrics.reading.paths import StrPath
+from eval_metrics.reading.tables import JSON_LINES_SUFFIXES
 
 MAX_ROWS = 1_000_000
 
@@ -37,6 +39,8 @@ def generate_data(output: StrPath, *, rows: int = 300, seed: int = 7) -> None:
     """Write a synthetic log as CSV. The same seed gives the same bytes."""
     if not 1 <= rows <= MAX_ROWS:
         raise InputError(f"--rows is {rows}. Give 1 to {MAX_ROWS:,}.")
+    if Path(output).suffix.lower() in JSON_LINES_SUFFIXES:
+        raise InputError(f"{output}: the synthetic log is CSV. Give it a name that ends in .csv.")
     with OutputFile(output, overwrite=True) as file:
         file.write(synthetic_log(rows, seed))
 

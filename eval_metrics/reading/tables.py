@@ -6,14 +6,16 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
-from eval_metrics.errors import InputError, listed, quoted
+from eval_metrics.errors import InputError, counted, listed, quoted
 from eval_metrics.reading.documents import parse_json
 from eval_metrics.reading.paths import StrPath, open_text
 
+JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 MAX_CELL_BYTES = 16 << 20
 MAX_TABLE_BYTES = 4 << 30
 MAX_COLUMNS = 2_000
@@ -21,6 +23,7 @@ MAX_LINES_ABOVE_HEADER = 1_000
 # Small enough to stay in the cache, and to be freed before the garbage collector looks at it.
 BATCH_ROWS = 256
 
+_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]+")
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 OnBadRow = Callable[[int, str], None]
@@ -48,18 +51,28 @@ class Table:
                 f"Its header must name {listed(names, most=20)}."
             )
 
-    def number_cells(self, name: str) -> Sequence[str | None]:
-        """A column of numbers, with decimal points where the file has decimal commas."""
+    def number_cells(self, name: str, *, usually_whole: bool = False) -> Sequence[str | None]:
+        """A column of numbers, with decimal points where the file has decimal commas.
+
+        In a semicolon file, 1.234 may be over a thousand. It is refused if any cell has a decimal
+        comma, or if the column is of a unit that seldom has fractions.
+        """
         cells = self.columns[name]
-        if not self.decimal_commas or not any(cell and "," in cell for cell in cells):
+        if not self.decimal_commas:
             return cells
         for line, cell in zip(self.lines, cells, strict=True):
-            if cell and _THOUSANDS_OR_DECIMAL.fullmatch(cell):
+            is_doubtful = cell and _THOUSANDS_OR_DECIMAL.fullmatch(cell)
+            if is_doubtful and (usually_whole or self._has_a_decimal_comma):
                 raise InputError(
-                    f"{self.path}, line {line}: {name} has decimal commas, so {quoted(cell)} is "
-                    "ambiguous. Save the column without thousands separators."
+                    f"{self.path}, line {line}: in {name}, {quoted(cell)} is ambiguous. Save the "
+                    "column without thousands separators, and its fractions with a comma."
                 )
         return [cell.replace(",", ".") if cell and "." not in cell else cell for cell in cells]
+
+    @cached_property
+    def _has_a_decimal_comma(self) -> bool:
+        cells = filter(None, chain.from_iterable(self.columns.values()))
+        return any(map(_DECIMAL_COMMA.fullmatch, cells))
 
 
 def read_table(path: StrPath, required: Collection[str]) -> Table:
@@ -94,7 +107,7 @@ def read_batches(
         lines = _bounded_lines(file, refuse)
         head = list(islice(lines, MAX_LINES_ABOVE_HEADER))
         first = next((line.lstrip() for line in head if line.strip()), "")
-        if first.startswith("{") or source.suffix.lower() in (".jsonl", ".ndjson"):
+        if first.startswith("{") or source.suffix.lower() in JSON_LINES_SUFFIXES:
             objects = _json_objects(chain(head, lines), on_bad_row or refuse)
             yield from _json_batches(source, objects, required, keep)
         else:
@@ -185,7 +198,7 @@ def _ragged(names: list[str], row: list[str]) -> str:
         else f"it goes on after the last field, {quoted(names[-1])}"
     )
     return (
-        f"has {len(row)} cells where the header has {len(names)}: {where}. "
+        f"has {counted(len(row), 'cell')} where the header has {len(names)}: {where}. "
         "Give every row a cell for each column, and quote cells that hold the separator."
     )
 

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import Unpack
 
 from eval_metrics.analysis.study import InputOptions, OnProgress
-from eval_metrics.errors import listed
+from eval_metrics.errors import InputError, listed
 from eval_metrics.notices import Notice
 from eval_metrics.output.folder import OutputFolder
 from eval_metrics.output.writer import writing
@@ -52,6 +52,12 @@ def build(
         out_dir, overwrite=overwrite, our_files=files_of_report, inputs=protected
     ) as folder:
         report, files = _make(Path(out_dir), sources, document, progress)
+        if folder.replaces_files and not (report.tables or report.figures):
+            raise InputError(
+                f"{out_dir}: is kept, since the new report would be empty "
+                f"({listed(dict.fromkeys(report.skipped.values()))}). "
+                "Check the inputs and the filter."
+            )
         folder.write(files)
     return report
 
@@ -84,7 +90,7 @@ def _make(
 ) -> tuple[Report, dict[str, bytes]]:
     tell = progress or (lambda _: None)
     contents = compute(sources, layout, lambda share: tell(share / 2))
-    pictures, undrawn = _pictures(contents, lambda share: tell((1 + share) / 2))
+    pictures, undrawn = _pictures(contents, lambda share: tell(0.5 + 0.4 * share))
     files = pictures | text_files(contents, pictures)
     files[MANIFEST] = manifest_text(sources, layout.content, contents, files).encode()
     tables, figures = (

@@ -58,15 +58,15 @@ def _is_shown(record: Record, panel: Panel) -> bool:
 def _cell(record: Record, column: MetricColumn, panel: int) -> Cell:
     place = record.group, column, panel, record.row_count, record.rehearsals
     value, note = record.value(column.name), record.note(column.name)
-    measured = record.measured[column.metric.name]
+    counted = record.counted[column.metric.name]
     if interval := record.intervals.get(column.name):
         return Cell(*place, interval.n, value, note, interval.low, interval.high, interval.method)
     if isinstance(column.metric.kind, Given):
         return Cell(*place[:-1], 0, None, value, note)
     if is_sum(column) and value is not None:
-        per_run, note = (value / measured, None) if measured else (None, DENOMINATOR_ZERO)
-        return Cell(*place, measured, per_run, note, total=value)
-    return Cell(*place, measured, value, note)
+        per_run, note = (value / counted, None) if counted else (None, DENOMINATOR_ZERO)
+        return Cell(*place, counted, per_run, note, total=value)
+    return Cell(*place, counted, value, note)
 
 
 def compared_cells(

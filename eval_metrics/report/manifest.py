@@ -59,7 +59,7 @@ class Manifest:
         content = read_json(path) if os.path.lexists(path) else None
         if not isinstance(content, dict) or content.get("format") != FORMAT:
             raise InputError(
-                f"{folder}: holds no {MANIFEST} of ours, so is no report. Name another folder."
+                f"{folder}: holds no {MANIFEST} of ours, so is no report. Name a report's folder."
             )
         document = Section(content, path)
         document.require_version(FORMAT_VERSION)

@@ -2,7 +2,7 @@ import pytest
 from pytest import approx  # noqa: PT013
 
 from eval_metrics import InputError, compare
-from fixtures.rows import decision, run
+from fixtures.rows import decision, dry_run, run
 
 
 @pytest.fixture
@@ -103,3 +103,22 @@ def test_percentiles_are_pooled_and_means_get_a_ratio(cli, database):
 def test_mistakes_get_advice(cells, options, advice):
     with pytest.raises(InputError, match=advice):
         compare(runs=cells(("old", "w", 1, 1)), **{"baseline": "old"} | options)
+
+
+def test_rows_that_two_workloads_share_are_counted_in_a_warning(database):
+    name = "PreExecutionFaultCatchRate"
+    runs = [run(f"old-{w}", "pass", 0, end, "old", w) for w, end in [("w1", 10), ("w2", 5)]]
+    path = database(
+        *runs, run("n", "pass", 20, 30, "new"), *(dry_run(t, name, 1) for t in (1, 2, 8, 25))
+    )
+    inputs = {"observer_db": path, "baseline": "old", "metric": name}
+    assert f"{name} (2 rows)" in codes(compare(**inputs))["rows.shared"]
+    assert "rows.shared" not in codes(compare(**inputs, within="none"))
+
+
+def test_cells_that_lack_data_give_their_reason_or_a_notice(file):
+    rows = "a,1,w,old,1\nb,1,w,new,\nc,1,v,old,\nd,1,v,new,0\n"
+    header = "run_id,passed,workload_id,baseline_or_ablation,setup_failed\n"
+    assert only(file("a.csv", header + rows), "SetupFailureRate").note == "upstream data missing"
+    more = file("b.csv", f"{header}{rows}e,1,w,new,0\n")
+    assert "SetupFailureRate" in codes(compare(runs=more, baseline="old"))["compare.empty_cell"]

@@ -1,7 +1,7 @@
 import pytest
 
 from eval_metrics import compare, gate
-from tests.helpers import by_group, metrics, record
+from tests.helpers import by_group, metrics, record, warnings
 
 RUNS = """\
 run_id,passed,model,Cost (USD),latency,duration_ms
@@ -31,7 +31,7 @@ def inputs(file):
         ('kind = "sum"\nof = "passed"', 4),
         ('kind = "rate"\nnumerator = "latency > 100"', 2 / 4),
         ("kind = 'rate'\nnumerator = 'passed = 1'\ndenominator = '\"cost (usd)\" < 1'", 1 / 2),
-        ('kind = "rate"\nnumerator = "success_oracle_result = \'fail\'"', 1 / 5),
+        ('kind = "rate"\nnumerator = "success_oracle_result = \'FAIL\'"', 1 / 5),
         (
             'kind = "distribution"\nof = "latency"',
             {"p50": 95.5, "p95": 865.15, "mean": 302.75, "count": 4},
@@ -74,6 +74,12 @@ def test_a_declared_field_that_no_input_has_is_null(inputs):
         ('[metrics.M]\nkind = "rate"\nnumerator = "latency > 1"', "M.numerator", "[fields]"),
         ('[metrics.M]\nkind = "rate"\nnumerator = "passed = \'true\'"', "M.numerator", "1 or 0"),
         ('[metrics.M]\nkind = "rate"\nnumerator = "passed = 1; DROP"', "M.numerator", "semicolon"),
+        ('[metrics.M]\nkind = "rate"\nnumerator = "family > 100"', "M.numerator", '"number"'),
+        (
+            '[metrics.M]\nkind = "rate"\nnumerator = "success_oracle_result = \'ok\'"',
+            "M.numerator",
+            "pass, fail",
+        ),
         ('[metrics.TaskSuccessRate]\nkind = "sum"', "metrics.TaskSuccessRate", "another name"),
         ('[metrics."a.b"]\nkind = "sum"', "metrics.a.b", "letters"),
     ],
@@ -84,3 +90,16 @@ def test_a_mistake_is_exit_2_with_the_key_and_the_remedy(cli, inputs, text, key,
         "extract", "--runs", given["runs"], "--define", given["define"], "--format", "csv"
     )
     assert outcome.refused(given["define"], key, remedy)
+
+
+def test_a_value_that_no_run_has_gets_a_warning(inputs):
+    given = inputs(
+        '[metrics.M]\nkind = "rate"\nnumerator = "model = \'Small\' AND run_seconds = 1"'
+    )
+    assert "(nearest: 'small')" in warnings(**given)["definition.unknown_value"]
+
+
+def test_a_sum_of_nothing_is_0_only_if_no_run_is_unknown(inputs):
+    body = '[metrics.M]\nkind = "sum"\nof = "{}"\nwhere = "run_id = \'{}\'"'
+    assert metrics(**inputs(body.format("passed", "nobody")))["M"] == 0
+    assert record(**inputs(body.format("latency", "e"))).notes["M"] == "upstream data missing"

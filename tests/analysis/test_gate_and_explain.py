@@ -1,4 +1,5 @@
 import operator
+import re
 
 import pytest
 from hypothesis import given
@@ -6,14 +7,15 @@ from hypothesis import strategies as st
 
 from eval_metrics import InputError, explain, gate
 from eval_metrics.stats.gate import Requirement
+from fixtures.rows import decision, row, run
 
 
 @pytest.fixture
 def check(cli, root):
-    def run(number, *arguments):
+    def invoke(number, *arguments):
         return cli("gate", "--observer-db", root / f"fixtures/fixture_{number}.db", *arguments)
 
-    return run
+    return invoke
 
 
 @pytest.mark.parametrize(
@@ -115,8 +117,8 @@ def test_explain_says_what_to_record(root, number, metric, missing):
 
 def test_explain_without_a_metric_shows_which_have_values(cli, root):
     shown = cli("explain", "--observer-db", root / "fixtures/fixture_1.db").out
-    assert shown.startswith("8 of ")
-    assert "--labels" in shown
+    assert re.search(r"TaskSuccessRate +yes +5\n", shown)
+    assert re.search(r"CapabilityRecall +null +0 +--labels", shown)
 
 
 @pytest.mark.parametrize("output_format", ["table", "csv", "json"])
@@ -124,3 +126,22 @@ def test_metrics_lists_the_registry(cli, output_format):
     shown = cli("metrics", "--metric-set", "semantic", "--format", output_format).out
     assert "CapabilityRecall" in shown
     assert "TaskSuccessRate" not in shown
+
+
+@pytest.mark.parametrize(
+    ("more", "doubt"),
+    [
+        ([run("b", start_time="n/a", end=99), decision(50, 999)], "readable time"),
+        (
+            [row("route_reasons", decision_started_at="n/a", decision_duration_ns=999)],
+            "readable time",
+        ),
+        ([run("b", "crashed")], "outcome cannot be read"),
+        ([decision(50, 999), run("b", "")], None),
+    ],
+)
+def test_evidence_that_was_lost_to_a_bad_cell_is_partial(database, more, doubt):
+    path = database(run("a"), decision(1, 5), *more)
+    inputs = {"observer_db": path, "require": "RoutingLatencyP50P95.p95_ns <= 10"}
+    assert [doubt in each.reason for each in gate(**inputs).violations] == [True] * bool(doubt)
+    assert gate(**inputs, allow_partial=True)

@@ -333,3 +333,30 @@ def test_no_thread_is_left_behind(database, monkeypatch):
     before = threading.active_count()
     assert record(database(*(run(f"r{n}") for n in range(9)))).row_count == 9
     assert threading.active_count() == before
+
+
+def test_what_is_no_regular_file_is_not_even_opened(tmp_path, monkeypatch):
+    os.mkfifo(tmp_path / "x.db")
+    monkeypatch.setattr(os, "open", lambda *_: pytest.fail("it was opened"))
+    with pytest.raises(InputError, match="regular file"):
+        record(tmp_path / "x.db")
+
+
+def test_a_pipe_put_in_just_before_the_probe_is_refused(simple, monkeypatch):
+    real_open = os.open
+
+    def swap_and_open(path, flags):
+        os.unlink(path)
+        os.mkfifo(path)
+        return real_open(path, flags)
+
+    monkeypatch.setattr(os, "open", swap_and_open)
+    with pytest.raises(InputError, match="regular file"):
+        record(simple)
+
+
+def test_a_change_during_a_read_without_locks_is_noticed(simple, monkeypatch):
+    connect = opener._connect
+    monkeypatch.setattr(opener, "_connect", lambda *where: (connect(*where)[0], True))
+    with pytest.raises(InputError, match="changed while it was read"), open_snapshot(simple):
+        os.utime(simple, (0, 0))

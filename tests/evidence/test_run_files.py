@@ -205,3 +205,19 @@ def test_no_outcomes_anywhere_is_exit_2(cli, database, script):
 @pytest.mark.parametrize("option", ["--observer-db", "--runs"])
 def test_an_empty_folder_is_exit_2(cli, tmp_path, option):
     assert cli("extract", option, tmp_path, "--format", "csv").refused(tmp_path, "holds no")
+
+
+def test_a_category_as_people_type_it_counts_and_an_unknown_one_is_named(file):
+    path = file(
+        "r.csv", "run_id,passed,failure_category\na,0,Wrong Context\nb,0,missing_fil\nc,1,\n"
+    )
+    assert metrics(runs=path)["WrongContextFailureRate"] == 1 / 3
+    assert "Did you mean 'missing_file'" in warnings(runs=path)["runs.unknown_category"]
+
+
+def test_an_empty_path_is_not_the_current_folder(cli):
+    assert cli("extract", "--runs", "a.csv", "--runs", "", "--format", "csv").refused(
+        "--runs is empty"
+    )
+    with pytest.raises(InputError, match="is empty"):
+        record(runs="")

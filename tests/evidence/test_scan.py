@@ -9,10 +9,13 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from eval_metrics.analysis.observations import needs_of
 from eval_metrics.evidence import builder, scan
 from eval_metrics.evidence.cells import Cells
+from eval_metrics.evidence.schema import OUTLINES, RUN_FIELDS
 from eval_metrics.evidence.timestamps import parse_timestamps
 from eval_metrics.evidence.types import COUNT
+from eval_metrics.metrics import ALL_METRICS
 from fixtures import fixture_2
 from fixtures.rows import decision, row, run
 from tests.helpers import alter, metrics, record, warnings
@@ -158,3 +161,24 @@ def test_a_missing_column_nulls_only_the_metrics_that_read_it(database):
         assert found.notes[name] == "upstream data missing"
     assert found.metrics["StateContinuityRate"] == 1 / 3
     assert "events.payload" in warnings(path)["database.missing_column"]
+
+
+@settings(max_examples=500)
+@given(
+    st.lists(st.sampled_from([*'[]{}":,\\ a_', '"a"', '["', '"]', '","', '":"']), max_size=7).map(
+        "".join
+    )
+)
+@example('[{"artifact_id":"abc"}]')
+def test_the_outline_of_artifact_hashes_is_as_readable_as_the_whole(text):
+    whole, outline = (
+        each["artifact_hashes"].parse(Cells.of([text])) for each in (RUN_FIELDS, OUTLINES)
+    )
+    assert whole.recorded == outline.recorded
+    assert (whole.at(0)[:1], whole.at(0) == "[]") == (outline.at(0)[:1], outline.at(0) == "[]")
+
+
+def test_hashes_are_read_in_outline_unless_a_run_file_has_them():
+    needs = needs_of(ALL_METRICS, {})
+    assert OUTLINES.items() <= needs.of_runs([], has_labels=False)[1].items()
+    assert not OUTLINES.items() & needs.of_runs(OUTLINES, has_labels=False)[1].items()

@@ -135,3 +135,8 @@ def test_a_metric_declares_all_that_it_reads(root, name):
     assert list(alone.values.values()) == (
         [*expected.values()] if isinstance(expected, dict) else [expected]
     )
+
+
+def test_a_promoted_candidate_counts_even_if_its_sources_are_unreadable(value):
+    candidates = [candidate(1, name, name, source_task_ids="[") for name in ("promoted", "expired")]
+    assert value("PromotionAdoptionRate", *candidates, candidate(1, "k", "declined")) == 1 / 2

@@ -42,7 +42,7 @@ def test_json_lines_may_gain_keys(file, monkeypatch):
     [
         ("", "is empty"),
         ("id,passed\na,1\n", "no header with a column named run_id"),
-        ('title\nrun_id,passed\n"a\nb",1\nc\n', "line 5: has 1 cells .* 'passed'"),
+        ('title\nrun_id,passed\n"a\nb",1\nc\n', "line 5: has 1 cell .* 'passed'"),
         ("run_id,passed\na,1,\n", "line 2: has 3 cells"),
         ('run_id,passed\n"a,1\nb,0\n', "line 2: is not valid CSV"),
         ("run_id,passed,Passed\n", "'passed' twice"),
@@ -68,6 +68,12 @@ def test_decimal_commas(file):
         metrics(runs=file("a.csv", f"{header}a;1;244,125\nb;1;3\n"))["TimeToFirstTask"] == 123.5625
     )
     assert metrics(runs=file("b.csv", f"{header}a;1;244.125\n"))["TimeToFirstTask"] == 244.125
+    for doubtful in [
+        "latency;time_to_first_task_seconds\na;1;0,5;1.234",
+        "duration_ms\na;1;12.500",
+    ]:
+        with pytest.raises(InputError, match="is ambiguous"):
+            metrics(runs=file("d.csv", f"run_id;passed;{doubtful}"))
     with pytest.raises(InputError, match=r"line 3: .*'1\.234' is ambiguous"):
         metrics(runs=file("c.csv", f"{header}a;1;0,5\nb;1;1.234\n"))
 

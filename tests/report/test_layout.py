@@ -59,3 +59,10 @@ def test_an_item_that_the_inputs_cannot_fill_is_skipped(report):
 
 def test_the_default_layout_can_be_printed(cli):
     assert cli("report", "--print-layout").out == text(DEFAULT_LAYOUT)
+
+
+def test_an_empty_report_does_not_replace_an_earlier_one(report):
+    report(TABLE)
+    before = tree("out")
+    assert report(TABLE, "--overwrite", "--runs-filter", "run_id = 'typo'").refused("is kept")
+    assert tree("out") == before

@@ -26,7 +26,7 @@ class Condition:
         source: str,
         *,
         if_unknown: str,
-        quoted_names: bool = False,
+        is_definition: bool = False,
     ) -> None:
         """`types` has the fields that it may use, and `if_unknown` the advice for any other.
 
@@ -39,7 +39,7 @@ class Condition:
             tokens = lexer.scan(fragment)
             from eval_metrics.evidence.filtering.walker import check  # sqlglot is slow to load
 
-            self._checked = check(fragment, types, if_unknown, quoted_names=quoted_names)
+            self._checked = check(fragment, types, if_unknown, is_definition=is_definition)
             lexer.check_sequence(fragment, tokens)
         except FilterError as error:
             raise FilterError(f"{source}: {error}") from None
@@ -68,7 +68,7 @@ class Condition:
 
     def notices(self, runs: Columns, selected: Array) -> list[Notice]:
         notices = []
-        if unknown := self._unknown_values(runs):
+        if unknown := self.unknown_values(runs):
             notices.append(Notice("filter.unknown_value", unknown))
         if not selected.any():
             message = f"The filter selects none of the {counted(len(selected), 'run')}."
@@ -78,7 +78,8 @@ class Condition:
             notices.append(Notice("filter.selects_all", message, "info"))
         return notices
 
-    def _unknown_values(self, runs: Columns) -> str:
+    def unknown_values(self, runs: Columns) -> str:
+        """A sentence on each value that the condition names and no run has."""
         named = dict.fromkeys((name, str(value)) for name, value in self._checked.named)
         real = {name: set(runs.text(name).tolist()) for name in {name for name, _ in named}}
         unknown = [(name, value) for name, value in named if value not in real[name]]

@@ -60,7 +60,11 @@ def scan(fragment: str) -> list[Token]:
             f"is over the limit of {MAX_CHARACTERS:,} characters. Try LIKE or BETWEEN."
         )
     if match := _UNBINDABLE.search(fragment):
-        raise refusal(fragment, match.start(), "this is not valid text. Remove it")
+        raise refusal(
+            fragment,
+            match.start(),
+            "this is not valid text. Remove it, or in an ASCII locale set PYTHONUTF8=1",
+        )
     tokens = []
     for match in _TOKEN.finditer(fragment):
         kind, text = str(match.lastgroup), match[0]

@@ -15,6 +15,7 @@ from sqlglot import exp
 from sqlglot.errors import ParseError
 
 from eval_metrics.errors import FilterError, nearest, quoted
+from eval_metrics.evidence.cells import Cells
 from eval_metrics.evidence.filtering.lexer import MAX_NESTING, refusal
 from eval_metrics.evidence.types import Type
 
@@ -42,7 +43,7 @@ _FRAMES_PER_LEVEL = 100
 
 @dataclass
 class Checked:
-    """`named` has the values that a field is tested to be equal to, or unequal."""
+    """`named` has the values that a text field is tested to be equal to, or unequal."""
 
     sql: str = ""
     fields: list[str] = field(default_factory=list)
@@ -64,10 +65,11 @@ def _room_for_sqlglot() -> Iterator[None]:
 
 
 def check(
-    fragment: str, types: Mapping[str, Type], if_unknown: str, *, quoted_names: bool = False
+    fragment: str, types: Mapping[str, Type], if_unknown: str, *, is_definition: bool = False
 ) -> Checked:
+    """A definition may quote a field's name, and may not order text by a number."""
     with _room_for_sqlglot():
-        walker = _Walker(fragment, types, if_unknown, quoted_names)
+        walker = _Walker(fragment, types, if_unknown, is_definition)
         walker.checked.sql = walker.condition(_parse(fragment))[0]
     return walker.checked
 
@@ -89,12 +91,12 @@ def _parse(fragment: str) -> Any:
 
 class _Walker:
     def __init__(
-        self, fragment: str, types: Mapping[str, Type], if_unknown: str, quoted_names: bool
+        self, fragment: str, types: Mapping[str, Type], if_unknown: str, is_definition: bool
     ) -> None:
         self._fragment = fragment
         self._types = types
         self._if_unknown = if_unknown
-        self._quoted_names = quoted_names
+        self._is_definition = is_definition
         self.checked = Checked()
 
     def condition(self, node: Any) -> tuple[str, int]:
@@ -146,7 +148,7 @@ class _Walker:
         self._allowed(node)
         self._allowed(node.this)
         name = str(node.name).lower()
-        if node.this.quoted and not self._quoted_names:
+        if node.this.quoted and not self._is_definition:
             raise self._refuse(node, "a column takes no quotes. Write its bare name")
         if name not in self._types:
             close = "".join(f" (did you mean {near}?)" for near in nearest(name, self._types)[:1])
@@ -161,7 +163,15 @@ class _Walker:
         if isinstance(value, str) and not kind.is_text:
             example = "1 or 0" if kind.name == "boolean" else "a number, without quotes"
             raise self._refuse(node, f"{name} is a {kind.name}. Compare it with {example}")
-        if named:
+        if kind.is_text and self._is_definition and not named and not isinstance(value, str):
+            raise self._refuse(node, f'{name} is text, in which 99 > 100. Declare it a "number"')
+        if named and isinstance(value, str):
+            # In the spelling that the field's cells are given, or it would match none of them.
+            [spelt] = kind.parse(Cells.of([value])).or_none()
+            if spelt is None:
+                raise self._refuse(node, f"no run can have this {name}. Write {kind.expected}")
+            value = spelt
+        if named and kind.is_text:
             self.checked.named.append((name, value))
         return self._bind(value)
 
