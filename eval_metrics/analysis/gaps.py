@@ -135,18 +135,33 @@ def summarise_nulls(
     measurements: Sequence[Measurement], campaign: Campaign, cohorts: Cohorts
 ) -> list[str]:
     """A line for each cause. Columns, which are many, share one line for each owner."""
+    nulls = [each for each in measurements if each.has_nulls(np.ones(len(cohorts), bool))]
+    own = [each for each in nulls if each.metric.number is None]
+    if not campaign.layouts and any(each.metric.number is None for each in measurements):
+        # Own metrics and no database: this is no Loom campaign, and the causes would be noise.
+        rest = (
+            f"{len(nulls) - len(own)} built-in metrics; `eval-metrics explain` says what each needs"
+        )
+        return _causes(own, campaign, cohorts) + [rest] * (len(nulls) > len(own))
+    return _causes(nulls, campaign, cohorts)
+
+
+def _causes(nulls: Sequence[Measurement], campaign: Campaign, cohorts: Cohorts) -> list[str]:
     names: defaultdict[tuple[str, str, str], dict[str, None]] = defaultdict(dict)
-    waiting: defaultdict[tuple[str, str, str], dict[str, None]] = defaultdict(dict)
-    for measurement in measurements:
+    waiting: defaultdict[tuple[str, str, str], dict[str, Measurement]] = defaultdict(dict)
+    for measurement in nulls:
         gaps = find_gaps(measurement, campaign, cohorts)
         for gap in gaps:
             tables = " ".join(other.name for other in gaps if other.what == gap.what == "table")
             cause = gap.owner, gap.what, tables
-            names[cause][gap.name] = waiting[cause][measurement.metric.name] = None
-    lines, where = [], " in one or more groups" if len(cohorts) > 1 else ""
+            names[cause][gap.name] = None
+            waiting[cause][measurement.metric.name] = measurement
+    lines = []
     for (owner, what, tables), metrics in waiting.items():
         missing = f"{what} {', '.join(names[owner, what, tables])}".strip()
+        where = "" if all(each.lacks_data.all() for each in metrics.values()) else " in some groups"
         lines.append(f"needs {missing} (from {owner}){where}: {', '.join(metrics)}")
-    if empty := [m.metric.name for m in measurements if m.has_nulls(~m.lacks_data)]:
+    if empty := [each.metric.name for each in nulls if each.has_nulls(~each.lacks_data)]:
+        where = " in one or more groups" if len(cohorts) > 1 else ""
         lines.append(f"nothing to count ({DENOMINATOR_ZERO}){where}: {', '.join(empty)}")
     return lines

@@ -66,7 +66,7 @@ def say(label: str, message: str) -> None:
             from rich.text import Text
 
             text = Text.assemble((f"{label}:", _COLOURS.get(label, "bold")), " ", line)
-            Console(stderr=True).print(text, soft_wrap=True)
+            Console(stderr=True).print(text)
         else:
             print(f"{label}: {line}", file=sys.stderr, flush=True)
     except OSError:

@@ -1,6 +1,6 @@
 import pytest
 
-from eval_metrics import compare, gate
+from eval_metrics import compare, extract, gate
 from tests.helpers import by_group, metrics, record, warnings
 
 RUNS = """\
@@ -103,3 +103,10 @@ def test_a_sum_of_nothing_is_0_only_if_no_run_is_unknown(inputs):
     body = '[metrics.M]\nkind = "sum"\nof = "{}"\nwhere = "run_id = \'{}\'"'
     assert metrics(**inputs(body.format("passed", "nobody")))["M"] == 0
     assert record(**inputs(body.format("latency", "e"))).notes["M"] == "upstream data missing"
+
+
+def test_without_a_database_looms_nulls_take_one_line(inputs):
+    given = inputs('[metrics.M]\nkind = "sum"\nof = "watts"', '[fields]\nwatts = "count"\n')
+    own, built_in = extract(**given).null_causes
+    assert own == "needs column watts (from you): M"
+    assert "explain" in built_in
