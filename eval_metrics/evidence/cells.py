@@ -1,8 +1,9 @@
 """A column of raw cells, kept as one string of bytes so that no object is made for each cell."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from eval_metrics.evidence.columns import Array
 SEPARATOR = b"\xff"
 NULL = b"\xfe"
 _STILL_INVALID = bytes.maketrans(SEPARATOR + NULL, b"\xfd\xfd")
+# SQLite and Python join with plain text several times as fast as with a byte that is none.
+JOINT = "\x1f"
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,20 @@ class Cells:
     def of(cls, values: Iterable[object]) -> "Cells":
         cells = list(map(_as_bytes, values))
         return cls(SEPARATOR.join(cells), len(cells))
+
+    @classmethod
+    def of_texts(cls, texts: Sequence[str | None]) -> "Cells":
+        """As `of`, but without a call for each cell where none is null."""
+        if None in texts:
+            return cls.of(texts)
+        joined = JOINT.join(cast("Sequence[str]", texts)).encode(errors="surrogatepass")
+        return cls.from_joined(joined, len(texts)) or cls.of(texts)
+
+    @classmethod
+    def from_joined(cls, string: bytes, count: int) -> "Cells | None":
+        """From cells with JOINT between them. None if a cell holds that, or our separator."""
+        joined = string.replace(JOINT.encode(), SEPARATOR, count - 1)
+        return None if JOINT.encode() in joined or SEPARATOR in string else cls(joined, count)
 
     @classmethod
     def nulls(cls, count: int) -> "Cells":

@@ -114,16 +114,16 @@ def _agreed(name: str, kind: Type, claims: list[_Claim], ids: list[str]) -> Colu
     run = np.concatenate([claim.run for claim in claims])
     binding = stated.recorded & (run != 0)
     if isinstance(stated, Texts):
-        stated = stated.distinct()
         binding &= stated.filled  # empty text yields to a value
     # Each run takes one of its rows: a binding one, else a recorded one, else one added here.
     chosen = np.full(len(ids), len(run))
     for rows in (np.flatnonzero(stated.recorded), np.flatnonzero(binding)):
         chosen[run[rows]] = rows
     merged = stated.followed_by([kind.unrecorded(1)]).take(chosen)
-    conflicts = np.flatnonzero(binding & (stated.values != merged.values[run]))
-    if len(conflicts):
-        row = min(conflicts.tolist(), key=lambda at: ids[run[at]])
+    others = np.flatnonzero(binding & (chosen[run] != np.arange(len(run))))
+    entries = others.tolist(), stated.take(others).tolist(), merged.take(run[others]).tolist()
+    if conflicts := [row for row, own, taken in zip(*entries, strict=True) if own != taken]:
+        row = min(conflicts, key=lambda at: ids[run[at]])
         sides = [_describe(claims, kind, stated, at) for at in sorted([row, chosen[run[row]]])]
         field = f"its outcome ({OUTCOME}, passed)" if name in (OUTCOME, "passed") else name
         raise InputError(

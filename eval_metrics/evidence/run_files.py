@@ -1,7 +1,7 @@
 """Read run files, without the stand-ins that Loom's runner writes for what it did not measure."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from eval_metrics.evidence.types import TEXT, Type
 from eval_metrics.notices import Notice
 from eval_metrics.reading.cells import read_count
 from eval_metrics.reading.documents import json_or_none
-from eval_metrics.reading.tables import Table, read_table
+from eval_metrics.reading.tables import Table, read_batches
 
 NOTES = "probe_notes_json"
 # The columns that we add, for the two contexts in the notes, and the label of each there.
@@ -41,11 +41,12 @@ def read_run_files(
     by_header: dict[frozenset[str], tuple[Builder, list[int]]] = {}
     stand_ins: Counter[str] = Counter()
     bad_notes: list[str] = []
-    for file, path in enumerate(paths):
-        table = read_table(path, ["run_id"])
+    for file, table in _batches(paths, advance):
         _require_ids(table)
         if digests:
-            digests.add_table(path, "rows", {k: Cells.of(v) for k, v in table.columns.items()})
+            digests.add_table(
+                table.path, "rows", {k: Cells.of_texts(v) for k, v in table.columns.items()}
+            )
         if NOTES in table.columns:
             stand_ins.update(_apply_notes(table, bad_notes))
         header = frozenset(table.columns)
@@ -55,15 +56,20 @@ def read_run_files(
         builder, lines = by_header[header]
         builder.add(file, {name: _cells(table, name, types.get(name, TEXT)) for name in header})
         lines += table.lines
-        advance(1)
     sources = [Source(builder.build(), paths, lines) for builder, lines in by_header.values()]
     return RunFiles(sources, _notices(stand_ins, bad_notes))
 
 
+def _batches(paths: list[Path], advance: Callable[[float], None]) -> Iterator[tuple[int, Table]]:
+    for file, path in enumerate(paths):
+        yield from ((file, batch) for batch in read_batches(path, ["run_id"]))
+        advance(1)
+
+
 def _cells(table: Table, name: str, kind: Type) -> Cells:
     if not kind.is_fractional:
-        return Cells.of(table.columns[name])
-    return Cells.of(table.number_cells(name, usually_whole=name == "duration_ms"))
+        return Cells.of_texts(table.columns[name])
+    return Cells.of_texts(table.number_cells(name, usually_whole=name == "duration_ms"))
 
 
 def _require_ids(table: Table) -> None:

@@ -8,14 +8,12 @@ import sqlite3
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
-from eval_metrics.evidence.cells import NULL, SEPARATOR, Cells
+from eval_metrics.evidence.cells import JOINT, NULL, Cells
 
 # Small chunks keep the memory of a small job low. Past this many rows, large ones save time.
 CHUNK_ROWS, LARGE_TABLE_ROWS = 4_096, 32_768
 
 _LOWEST_ROWID, _HIGHEST_ROWID = -(2**63), 2**63 - 1
-# SQLite joins with a plain literal three times as fast as with our separator, which is no text.
-_JOINT = b"\x1f"
 _IN_RANGE = "WHERE _rowid_ BETWEEN :low AND :high"
 
 Chunk = dict[str, Cells]
@@ -93,11 +91,8 @@ class Scanner:
             if not columns:
                 raise
             return self._joined(table, (), bounds)
-        chunk = {}
-        for name, string in zip(columns, (string or b"" for string in strings), strict=True):
-            joined = string.replace(_JOINT, SEPARATOR, count - 1)
-            if _JOINT not in joined and SEPARATOR not in string:  # or a cell held one
-                chunk[name] = Cells(joined, count)
+        joined = (Cells.from_joined(string or b"", count) for string in strings)
+        chunk = {name: cells for name, cells in zip(columns, joined, strict=True) if cells}
         return count, following, total, chunk
 
 
@@ -106,8 +101,7 @@ def _joining_query(table: str, columns: tuple[str, ...]) -> str:
     following = f"(SELECT min(_rowid_) FROM {table} WHERE _rowid_ > :high)"
     total = f"CASE WHEN {following} IS NULL THEN (SELECT count(*) FROM {table}) END"
     joins = "".join(
-        f", group_concat(ifnull({_names([name])}, x'{NULL.hex()}'), '{_JOINT.decode()}')"
-        for name in columns
+        f", group_concat(ifnull({_names([name])}, x'{NULL.hex()}'), '{JOINT}')" for name in columns
     )
     return f"SELECT count(*), {following}, {total}{joins} FROM {table} {_IN_RANGE}"
 

@@ -28,6 +28,8 @@ FAILURE_CATEGORIES = (
 )  # fmt: skip
 FILTER_FIELDS = ("run_id", "workload_id", "claim_id", "experiment_id", "baseline_or_ablation")
 
+_COMPACT_HASHES = re.compile(r'\["[0-9A-Za-z:]*"(?:,"[0-9A-Za-z:]*")*\]')
+
 
 def _outcome(text: str) -> str | None:
     outcome = text.strip().lower()
@@ -35,6 +37,8 @@ def _outcome(text: str) -> str | None:
 
 
 def _compact_json(text: str) -> str | None:
+    if _COMPACT_HASHES.fullmatch(text):
+        return text
     try:
         return json.dumps(parse_json(text), separators=(",", ":")) if text.strip() else ""
     except ValueError:

@@ -2,16 +2,15 @@
 
 import csv
 import json
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
 from eval_metrics.errors import InputError, counted, listed, quoted
+from eval_metrics.reading.decimal_commas import DecimalCommas
 from eval_metrics.reading.documents import parse_json
 from eval_metrics.reading.paths import StrPath, open_text
 
@@ -22,9 +21,6 @@ MAX_COLUMNS = 2_000
 MAX_LINES_ABOVE_HEADER = 1_000
 # Small enough to stay in the cache, and to be freed before the garbage collector looks at it.
 BATCH_ROWS = 256
-
-_DECIMAL_COMMA = re.compile(r"[+-]?[0-9]+,[0-9]+")
-_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 OnBadRow = Callable[[int, str], None]
 
@@ -39,7 +35,7 @@ class Table:
     path: Path
     columns: dict[str, list[str | None]]
     lines: list[int]
-    decimal_commas: bool = False
+    decimal_commas: DecimalCommas | None = None
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -52,27 +48,11 @@ class Table:
             )
 
     def number_cells(self, name: str, *, usually_whole: bool = False) -> Sequence[str | None]:
-        """A column of numbers, with decimal points where the file has decimal commas.
-
-        In a semicolon file, 1.234 may be over a thousand. It is refused if any cell has a decimal
-        comma, or if the column is of a unit that seldom has fractions.
-        """
+        """A column of numbers, with decimal points where the file has decimal commas."""
         cells = self.columns[name]
-        if not self.decimal_commas:
+        if self.decimal_commas is None:
             return cells
-        for line, cell in zip(self.lines, cells, strict=True):
-            is_doubtful = cell and _THOUSANDS_OR_DECIMAL.fullmatch(cell)
-            if is_doubtful and (usually_whole or self._has_a_decimal_comma):
-                raise InputError(
-                    f"{self.path}, line {line}: in {name}, {quoted(cell)} is ambiguous. Save the "
-                    "column without thousands separators, and its fractions with a comma."
-                )
-        return [cell.replace(",", ".") if cell and "." not in cell else cell for cell in cells]
-
-    @cached_property
-    def _has_a_decimal_comma(self) -> bool:
-        cells = filter(None, chain.from_iterable(self.columns.values()))
-        return any(map(_DECIMAL_COMMA.fullmatch, cells))
+        return self.decimal_commas.with_points(name, self.lines, cells, usually_whole=usually_whole)
 
 
 def read_table(path: StrPath, required: Collection[str]) -> Table:
@@ -113,7 +93,8 @@ def read_batches(
         else:
             start, delimiter = _find_header(source, head, required)
             rows = _csv_rows(chain(head[start:], lines), start, delimiter, refuse)
-            yield from _csv_batches(source, rows, keep, delimiter == ";", on_bad_row or refuse)
+            commas = DecimalCommas(source) if delimiter == ";" else None
+            yield from _csv_batches(source, rows, keep, commas, on_bad_row or refuse)
 
 
 def _bounded_lines(file: TextIO, refuse: OnBadRow) -> Iterator[str]:
@@ -166,7 +147,7 @@ def _csv_batches(
     path: Path,
     rows: Iterator[tuple[int, list[str]]],
     keep: Collection[str] | None,
-    decimal_commas: bool,
+    decimal_commas: DecimalCommas | None,
     on_bad_row: OnBadRow,
 ) -> Iterator[Table]:
     header_line, header = next(rows)
@@ -186,6 +167,8 @@ def _csv_batches(
         columns: dict[str, list[str | None]] = {
             name: list(map(str.strip, by_position[at])) for name, at in wanted.items()
         }
+        if decimal_commas:
+            decimal_commas.see(chain.from_iterable(columns.values()))
         yield Table(path, columns, lines, decimal_commas)
         if len(batch) < BATCH_ROWS:
             return

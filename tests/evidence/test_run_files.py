@@ -221,3 +221,11 @@ def test_an_empty_path_is_not_the_current_folder(cli):
     )
     with pytest.raises(InputError, match="is empty"):
         record(runs="")
+
+
+def test_a_long_file_is_merged_across_its_batches(file):
+    rows = "".join(f"r{n % 600},{n % 600 < 150},{n % 600}\n" for n in range(900))
+    path = file("r.csv", f"run_id,passed,note\n{rows}")
+    assert (record(runs=path).row_count, metrics(runs=path)["TaskSuccessRate"]) == (600, 0.25)
+    with pytest.raises(InputError, match=r"line 501, but .*line 902"):
+        record(runs=file("s.csv", f"run_id,passed,note\n{rows}r499,0,other\n"))

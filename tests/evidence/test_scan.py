@@ -182,3 +182,8 @@ def test_hashes_are_read_in_outline_unless_a_run_file_has_them():
     needs = needs_of(ALL_METRICS, {})
     assert OUTLINES.items() <= needs.of_runs([], has_labels=False)[1].items()
     assert not OUTLINES.items() & needs.of_runs(OUTLINES, has_labels=False)[1].items()
+
+
+@given(st.lists(st.none() | st.text("\x1fa难", max_size=3), max_size=4))
+def test_texts_are_joined_as_any_cells_are(texts):
+    assert Cells.of_texts(texts) == Cells.of(texts)

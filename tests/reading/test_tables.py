@@ -62,7 +62,9 @@ def test_a_bad_table_names_the_file_and_the_cause(cli, file, content, cause):
     assert cli("extract", "--runs", path, "--format", "csv").refused(path)
 
 
-def test_decimal_commas(file):
+@pytest.mark.parametrize("batch", [1, 100])
+def test_decimal_commas(file, monkeypatch, batch):
+    monkeypatch.setattr(tables, "BATCH_ROWS", batch)
     header = "run_id;passed;time_to_first_task_seconds\n"
     assert (
         metrics(runs=file("a.csv", f"{header}a;1;244,125\nb;1;3\n"))["TimeToFirstTask"] == 123.5625
