@@ -17,7 +17,7 @@ from eval_metrics.evidence.labels import LABEL_FACTS, SNAPSHOTS
 from eval_metrics.evidence.rows import NOBODY
 from eval_metrics.evidence.runs import FACTS
 from eval_metrics.evidence.schema import OUTCOME
-from eval_metrics.metrics.metric import FromBenchmark, Metric, OverRuns
+from eval_metrics.metrics.metric import FromBenchmark, Metric
 from eval_metrics.notices import Notice
 from eval_metrics.stats.sample import Number
 
@@ -49,7 +49,7 @@ class Description:
             list(metric.columns.values()),
             metric.formula,
             list(dict.fromkeys(needs)),
-            isinstance(source, OverRuns) and source.needs_proof,
+            metric.needs_proof,
             metric.our_reading,
             metric.caveat,
         )

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from eval_metrics.evidence.schema import OBSERVER_FIELDS, RUNNER_FIELDS, TELEMET
 from eval_metrics.metrics.metric import FromBenchmark, Metric, OverRuns
 
 OBSERVER, RUNNER, BENCHMARK, YOU = "the observer", "the runner", "a benchmark", "you"
+_OWNER_OF_FIELD = dict.fromkeys(OBSERVER_FIELDS, OBSERVER) | dict.fromkeys(RUNNER_FIELDS, RUNNER)
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,6 @@ class Gap:
     name: str
     owner: str
     remedy: str
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def find_gaps(measurement: Measurement, campaign: Campaign, cohorts: Cohorts) -> list[Gap]:
@@ -86,8 +83,7 @@ def _table_gaps(metric: Metric, campaign: Campaign) -> Iterator[Gap]:
         columns = ", ".join(filter(None, [*metric.tables[table], TELEMETRY[table].time]))
         remedy = f"Run an observer that has the table {table}" + (columns and f", with {columns}")
         yield Gap("table", name, OBSERVER, f"{remedy}.")
-    needs_proof = isinstance(metric.source, OverRuns) and metric.source.needs_proof
-    if needs_proof and not all(lacks) and not campaign.has_rows(metric.tables):
+    if metric.needs_proof and not all(lacks) and not campaign.has_rows(metric.tables):
         for table in metric.tables:
             remedy = f"Turn on the recording of {table}. One row, of any run, shows that it is on."
             yield Gap("any row in", table, OBSERVER, remedy)
@@ -106,18 +102,11 @@ def _field_gaps(metric: Metric, campaign: Campaign, names: list[str]) -> Iterato
         alternatives = [*(" and ".join(fields) for fields in others), *filter(None, [probe])]
         instead = f" The runner's {' or '.join(alternatives)} will also do." if alternatives else ""
         for column in own:
-            owner = (
-                OBSERVER
-                if column in OBSERVER_FIELDS
-                else RUNNER
-                if column in RUNNER_FIELDS
-                else YOU
-            )
             remedy = (
                 f"Record {column} ({campaign.types[column].expected}) for each run, "
                 f"in the runs table or beside run_id in a --runs file.{instead}"
             )
-            yield Gap("column", column, owner, remedy)
+            yield Gap("column", column, _OWNER_OF_FIELD.get(column, YOU), remedy)
 
 
 def _label_gap(campaign: Campaign) -> Gap:

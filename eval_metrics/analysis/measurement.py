@@ -23,8 +23,8 @@ class Measurement(NamedTuple):
     """Each array has an entry for each cohort.
 
     `lacks_data` gives a null its reason, `measured` counts runs, `counted` observations, and
-    `lost_some` says that rows or
-    runs were left out. `shared` and `unreadable` count those, over all the cohorts.
+    `lost_some` says that rows or runs were left out. `shared` and `unreadable` count those, over
+    all the cohorts.
     """
 
     metric: Metric

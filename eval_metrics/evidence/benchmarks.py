@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from eval_metrics.errors import InputError, quoted
-from eval_metrics.evidence.cells import Cells
 from eval_metrics.evidence.digests import Digests
-from eval_metrics.reading.cells import read_boolean, read_count, read_number
+from eval_metrics.reading.cells import read_amount, read_boolean, read_count
 from eval_metrics.reading.tables import Table, read_table
 
 _WHOLE_UNITS = ("_ns", "_bps", "_bytes")
@@ -51,7 +50,7 @@ def read_benchmarks(paths: list[Path], digests: Digests | None) -> dict[str, Ben
     for path in paths:
         table = read_table(path, [form.key for form in FORMATS.values()])
         if digests:
-            digests.add_table(path, "rows", {k: Cells.of(v) for k, v in table.columns.items()})
+            digests.add_rows(table)
         keyed = [kind for kind, form in FORMATS.items() if form.key in table.columns]
         kind = max(keyed, key=lambda name: table.columns.keys() >= set(FORMATS[name].required))
         if sources.setdefault(kind, path) != path:
@@ -73,7 +72,7 @@ def _summaries(table: Table, form: _Format) -> Benchmark:
 
     def read(name: str, row: int, reader: Callable[[str], Any], expected: str) -> Any:
         text = cells[name][row] or ""
-        if (value := reader(text)) is None or (isinstance(value, float) and value < 0):
+        if (value := reader(text)) is None:
             raise InputError(
                 f"{table.path}, line {table.lines[row]}: {name} is {quoted(text)}. "
                 f"Write {expected}."
@@ -89,7 +88,7 @@ def _summaries(table: Table, form: _Format) -> Benchmark:
                 f"{quoted(cells[form.key][row])}, and percentiles cannot be pooled. Keep one."
             )
         summaries[key] = {"samples": read("samples", row, read_count, "a whole number")} | {
-            name: read(name, row, read_number, "a number, 0 or more")
+            name: read(name, row, read_amount, "a number, 0 or more")
             for name in figures
             if cells[name][row] or name in form.required
         }

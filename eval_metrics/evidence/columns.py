@@ -90,6 +90,10 @@ class Column:
             return self
         return replace(self, values=self.values * ~dropped, recorded=self.recorded & ~dropped)
 
+    def cleared(self) -> Self:
+        """With nothing kept of the entries that are not recorded, such as undecodable text."""
+        return self.without(~self.recorded)
+
     def tolist(self) -> list[Any]:
         entries: list[Any] = self.values.tolist()
         return entries

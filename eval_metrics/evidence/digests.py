@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from eval_metrics.evidence.cells import SEPARATOR, Cells
+from eval_metrics.reading.tables import Table
 
 
 class Digests:
@@ -22,6 +23,10 @@ class Digests:
         total = sum(int.from_bytes(sha256(SEPARATOR.join((heading, *r))).digest()) for r in rows)
         sums = self._sums.setdefault(path, {})
         sums[table] = (sums.get(table, 0) + total) % 2**256
+
+    def add_rows(self, table: Table) -> None:
+        cells = {name: Cells.of_texts(texts) for name, texts in table.columns.items()}
+        self.add_table(table.path, "rows", cells)
 
     def add_document(self, path: Path, document: object) -> None:
         self.add_table(path, "content", {"json": Cells.of([json.dumps(document, sort_keys=True)])})

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from eval_metrics.errors import InputError
 from eval_metrics.evidence.opener import SIDECARS
-from eval_metrics.reading.paths import Paths, StrPath, as_paths, blaming
+from eval_metrics.reading.paths import Paths, StrPath, as_paths, blaming, reraise
 
 
 class Inputs(NamedTuple):
@@ -74,13 +74,10 @@ def _is_listed(name: str, suffixes: tuple[str, ...]) -> bool:
 
 
 def _label_files(folder: Path) -> list[Path]:
-    def refuse(error: OSError) -> None:
-        raise error
-
     with blaming(folder):
         found = [
             Path(parent, name)
-            for parent, _, names in os.walk(folder, onerror=refuse)
+            for parent, _, names in os.walk(folder, onerror=reraise)
             for name in names
             if _is_listed(name, (".labels.json",))
         ]

@@ -76,8 +76,7 @@ def add_label_facts(runs: Runs, labels: dict[str, Label], snapshots: Built | Non
         runs.recordable.update(LABEL_FACTS)
     stored = Columns(snapshots.columns)
     texts: defaultdict[str, set[str]] = defaultdict(set)
-    bodies = stored.text("snapshot_json")
-    bodies = bodies.without(~bodies.recorded)
+    bodies = stored.text("snapshot_json").cleared()
     for digest, text in zip(stored.text("hash").tolist(), bodies.tolist(), strict=True):
         texts[digest].add(text)
 

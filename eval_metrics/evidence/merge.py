@@ -54,19 +54,19 @@ def merge(tables: Source | None, files: Sequence[Source], types: Mapping[str, Ty
     if tables:
         _refuse_repeated_ids(tables)
     if tables and not files and "passed" not in tables.built.columns:
-        columns = {name: _cleared(column) for name, column in tables.built.columns.items()}
+        columns = {name: column.cleared() for name, column in tables.built.columns.items()}
         if OUTCOME in columns:
             columns["passed"] = _passed(columns[OUTCOME])
         return Merged(columns, tables.built.file)
 
     sources = [tables, *files] if tables else files
     ids = Texts.unrecorded(0).followed_by([source.ids for source in sources])
-    ids = ids.without(~ids.recorded).distinct()
+    ids = ids.cleared().distinct()
     runs = np.split(ids.values, np.cumsum([len(source.ids) for source in sources[:-1]], dtype=int))
     claims: dict[str, list[_Claim]] = {}
     for source, run in zip(sources, runs, strict=True):
         for name, column in source.built.columns.items():
-            claims.setdefault(name, []).append(_Claim(source, run, _cleared(column)))
+            claims.setdefault(name, []).append(_Claim(source, run, column.cleared()))
             if name == OUTCOME:
                 claims.setdefault("passed", []).append(_Claim(source, run, _passed(column)))
     columns = {
@@ -79,10 +79,6 @@ def merge(tables: Source | None, files: Sequence[Source], types: Mapping[str, Ty
     # The first id is '': the rows that have none.
     is_used = np.bincount(ids.values, minlength=len(ids.labels)) > 0
     return Merged({name: c.take(is_used) for name, c in columns.items()}, database[is_used])
-
-
-def _cleared(column: Column) -> Column:
-    return column.without(~column.recorded)
 
 
 def _passed(outcome: Column) -> Column:

@@ -44,9 +44,7 @@ def read_run_files(
     for file, table in _batches(paths, advance):
         _require_ids(table)
         if digests:
-            digests.add_table(
-                table.path, "rows", {k: Cells.of_texts(v) for k, v in table.columns.items()}
-            )
+            digests.add_rows(table)
         if NOTES in table.columns:
             stand_ins.update(_apply_notes(table, bad_notes))
         header = frozenset(table.columns)

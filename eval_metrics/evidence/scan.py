@@ -35,10 +35,8 @@ class Scanner:
         for kind, raw_name, page, definition in connection.execute(query):
             name = raw_name.decode(errors="replace").lower()
             # A view or a virtual table has no page of its own. Reading one would run its code.
-            self.is_stored[name], self._definitions[name] = (
-                kind == b"table" and bool(page),
-                definition,
-            )
+            self.is_stored[name] = kind == b"table" and bool(page)
+            self._definitions[name] = definition
 
     def columns(self, table: str) -> frozenset[str]:
         definition = self._definitions[table]

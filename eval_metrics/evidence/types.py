@@ -10,7 +10,7 @@ import numpy as np
 from eval_metrics.evidence.cells import NULL, SEPARATOR, Cells
 from eval_metrics.evidence.columns import Column, Texts, factorize
 from eval_metrics.evidence.timestamps import parse_timestamps
-from eval_metrics.reading.cells import read_boolean, read_count, read_number
+from eval_metrics.reading.cells import read_amount, read_boolean, read_count, read_number
 
 _DIGITS_AND_SEPARATOR = b"0123456789" + SEPARATOR
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
@@ -72,11 +72,6 @@ def _parse_counts(cells: Cells) -> Column:
     return _parse_each(read_count, np.int64, cells)
 
 
-def _read_duration(text: str) -> float | None:
-    number = read_number(text)
-    return number if number is not None and number >= 0 else None
-
-
 def text_type(expected: str, normalise: Callable[[str], str | None]) -> Type:
     """Text with one spelling for each value. `normalise` gives None for what it cannot read."""
 
@@ -102,7 +97,7 @@ NUMBER = Type(
     "number", "a finite number, as 1234.5", partial(_parse_each, read_number, float), float
 )
 DURATION = Type(
-    "duration", "a number, 0 or more, as 1234.5", partial(_parse_each, _read_duration, float), float
+    "duration", "a number, 0 or more, as 1234.5", partial(_parse_each, read_amount, float), float
 )
 BOOLEAN = Type(
     "boolean", "true/false, 1/0 or yes/no", partial(_parse_each, read_boolean, bool), bool

@@ -87,11 +87,10 @@ def _declared(versions: list[tuple[int | None, str]]) -> set[tuple[str, str]] | 
 def violations(_: object, audits: Rows, contracts: Rows) -> Observed:
     # An event without a workspace falls under its conversation's contracts in every workspace.
     versions = defaultdict(list)
-    bodies = contracts.text("body")
     for (database, conversation, workspace), updated, body in zip(
         contracts.keys("conversation_id", "workspace_id"),
         contracts.columns["updated_at"].or_none(),
-        bodies.without(~bodies.recorded).tolist(),
+        contracts.text("body").cleared().tolist(),
         strict=True,
     ):
         for scope in {workspace, ""}:

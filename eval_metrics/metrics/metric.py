@@ -110,6 +110,10 @@ class Metric:
         return self.source.fields if isinstance(self.source, OverRuns) else ()
 
     @property
+    def needs_proof(self) -> bool:
+        return isinstance(self.source, OverRuns) and self.source.needs_proof
+
+    @property
     def columns(self) -> dict[str, str]:
         """The name in CSV of each key."""
         return {key: self.name if key == SCALAR else f"{self.name}.{key}" for key in self.kind.keys}

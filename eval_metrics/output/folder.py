@@ -11,7 +11,7 @@ from typing import Self
 
 from eval_metrics.errors import InputError, listed
 from eval_metrics.output.writer import create_in, pin_parent, status_in, temporary_name, writing
-from eval_metrics.reading.paths import StrPath, real_path_outside_system_trees
+from eval_metrics.reading.paths import StrPath, real_path_outside_system_trees, reraise
 
 
 class OutputFolder:
@@ -119,12 +119,8 @@ class OutputFolder:
 
     def _entries(self, folder: str) -> dict[str, bool]:
         """Every path below a folder, and whether it is a regular file. Folders end in a slash."""
-
-        def refuse(error: OSError) -> None:
-            raise error
-
         entries = {}
-        for parent, folders, files, pin in os.fwalk(folder, onerror=refuse, dir_fd=self._parent):
+        for parent, folders, files, pin in os.fwalk(folder, onerror=reraise, dir_fd=self._parent):
             for name in folders + files:
                 mode = os.stat(name, dir_fd=pin, follow_symlinks=False).st_mode
                 path = PurePosixPath(parent, name).relative_to(folder)

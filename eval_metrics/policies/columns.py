@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from eval_metrics.errors import InputError, quoted
-from eval_metrics.reading.cells import read_boolean, read_number
+from eval_metrics.reading.cells import read_amount, read_boolean, read_number
 from eval_metrics.reading.paths import StrPath
 from eval_metrics.reading.tables import Table
 from eval_metrics.stats.sample import Array
@@ -75,7 +75,7 @@ def parse_boolean(cell: str) -> bool:
 
 
 def parse_amount(cell: str) -> float:
-    if (value := read_number(cell)) is None or value < 0:
+    if (value := read_amount(cell)) is None:
         raise ValueError("Write a finite number of 0 or more, with no unit or thousands separator.")
     return value
 

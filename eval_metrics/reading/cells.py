@@ -27,3 +27,9 @@ def read_number(text: str) -> float | None:
         return None
     number = float(text) + 0.0  # -0.0 would sort and print by the order of the rows
     return number if abs(number) <= MAX_MAGNITUDE else None
+
+
+def read_amount(text: str) -> float | None:
+    """A number that is 0 or more."""
+    number = read_number(text)
+    return number if number is not None and number >= 0 else None

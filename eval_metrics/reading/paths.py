@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
+from typing import NoReturn, TextIO
 
 from eval_metrics.errors import InputError
 
@@ -38,6 +38,11 @@ def require_regular_file(path: StrPath, status: os.stat_result) -> None:
     if not stat.S_ISREG(status.st_mode):
         what = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe, socket or device"
         raise InputError(f"{path}: is {what}. Name a regular file.")
+
+
+def reraise(error: OSError) -> NoReturn:
+    """For the `onerror` of a walk, which otherwise passes over a folder that it cannot list."""
+    raise error
 
 
 @contextmanager

@@ -40,12 +40,6 @@ class Sample:
         arrays = tuple(map(np.asarray, values))
         return cls(arrays, np.arange(len(arrays[0])), np.zeros(len(arrays[0]), np.intp))
 
-    @classmethod
-    def joined(cls, parts: list["Sample"]) -> "Sample":
-        values = tuple(map(np.concatenate, zip(*(part.values for part in parts), strict=True)))
-        unit = np.concatenate([part.unit for part in parts])
-        return cls(values, unit, np.zeros(len(unit), np.intp))
-
     def __len__(self) -> int:
         return len(self.unit)
 
