@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from eval_metrics.analysis.explanation import Description
-from eval_metrics.metrics import ALL_METRICS
+from eval_metrics.loom.metrics import ALL_METRICS
 
 PAGE = Path(__file__).parent.parent / "docs/specs/metrics.md"
 START, END = "<!-- Written by scripts/metric_table.py. -->\n", "<!-- End of the table. -->\n"

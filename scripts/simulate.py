@@ -13,7 +13,7 @@ from statistics import median
 import numpy as np
 from scipy import stats
 
-from eval_metrics.output.formats import markdown_table
+from eval_metrics.present.formats import markdown_table
 from eval_metrics.stats.kinds import SCALAR, Distribution, Mean, Rate, Sum
 from eval_metrics.stats.sample import Sample
 from eval_metrics.stats.speedup import Speedup

@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 from eval_metrics import compare, extract, policies, routes
-from eval_metrics.demo.simulation import simulate
+from eval_metrics.loom.demo.simulation import simulate
 
 pytestmark = pytest.mark.perf
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from eval_metrics.analysis.cohorts import Cohorts
-from eval_metrics.analysis.measurement import DENOMINATOR_ZERO, UPSTREAM_MISSING, Measurement
-from eval_metrics.analysis.study import Study
+from eval_metrics.engine.cohorts import Cohorts
+from eval_metrics.engine.measurement import DENOMINATOR_ZERO, UPSTREAM_MISSING, Measurement
+from eval_metrics.engine.study import Study
 from eval_metrics.errors import InputError, listed, quoted, suggestion
-from eval_metrics.metrics import Metric
+from eval_metrics.loom.metrics import Metric
 from eval_metrics.notices import Notice
 from eval_metrics.stats.contrasts import Contrast
 

@@ -3,22 +3,22 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Unpack
 
-from eval_metrics.analysis.cohorts import Cohorts
-from eval_metrics.analysis.coverage import counts, coverage_notices
-from eval_metrics.analysis.gaps import Gap, find_gaps
-from eval_metrics.analysis.measurement import Measurement, Tally
-from eval_metrics.analysis.observations import usable_rows
-from eval_metrics.analysis.registry import Registry, metrics_of
-from eval_metrics.analysis.study import InputOptions, OnProgress, Study
-from eval_metrics.evidence.campaign import Campaign
-from eval_metrics.evidence.filtering import condition as filtering
-from eval_metrics.evidence.inputs import Inputs
-from eval_metrics.evidence.labels import LABEL_FACTS, SNAPSHOTS
-from eval_metrics.evidence.rows import NOBODY
-from eval_metrics.evidence.runs import FACTS
-from eval_metrics.evidence.schema import OUTCOME
-from eval_metrics.metrics.metric import FromBenchmark, Metric
+from eval_metrics.columns.filter import condition as filtering
+from eval_metrics.engine.cohorts import Cohorts
+from eval_metrics.engine.coverage import counts, coverage_notices
+from eval_metrics.engine.gaps import Gap, find_gaps
+from eval_metrics.engine.measurement import Measurement, Tally
+from eval_metrics.engine.metric import FromBenchmark, Metric
+from eval_metrics.engine.observations import usable_rows
+from eval_metrics.engine.registry import Registry, metrics_of
+from eval_metrics.engine.study import InputOptions, OnProgress, Study
+from eval_metrics.loom.campaign import Campaign
+from eval_metrics.loom.labels import LABEL_FACTS, SNAPSHOTS
+from eval_metrics.loom.observer.rows import NOBODY
+from eval_metrics.loom.schema import OUTCOME
 from eval_metrics.notices import Notice
+from eval_metrics.runs.inputs import Inputs
+from eval_metrics.runs.runs import FACTS
 from eval_metrics.stats.sample import Number
 
 

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Unpack
 
-from eval_metrics.analysis.cohorts import field_names
-from eval_metrics.analysis.coverage import coverage_notices
-from eval_metrics.analysis.gaps import summarise_nulls
-from eval_metrics.analysis.measurement import Measurement, Tally
-from eval_metrics.analysis.registry import MetricColumn, Registry, columns_of
-from eval_metrics.analysis.study import InputOptions, OnProgress, Study
 from eval_metrics.analysis.tabular import Tabular
-from eval_metrics.evidence.filtering import condition as filtering
-from eval_metrics.evidence.inputs import Inputs
-from eval_metrics.metrics import Metric
+from eval_metrics.columns.filter import condition as filtering
+from eval_metrics.engine.cohorts import field_names
+from eval_metrics.engine.coverage import coverage_notices
+from eval_metrics.engine.gaps import summarise_nulls
+from eval_metrics.engine.measurement import Measurement, Tally
+from eval_metrics.engine.registry import MetricColumn, Registry, columns_of
+from eval_metrics.engine.study import InputOptions, OnProgress, Study
+from eval_metrics.loom.metrics import Metric
 from eval_metrics.notices import Notice
-from eval_metrics.output.formats import Cell
+from eval_metrics.present.formats import Cell
+from eval_metrics.runs.inputs import Inputs
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, Interval, check_confidence
 from eval_metrics.stats.kinds import SCALAR
 from eval_metrics.stats.sample import Number

@@ -6,16 +6,16 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from eval_metrics.analysis.cohorts import Cohorts, field_names
-from eval_metrics.analysis.coverage import counts, coverage_notices
-from eval_metrics.analysis.gaps import summarise_nulls
-from eval_metrics.analysis.measurement import Measurement
-from eval_metrics.analysis.registry import Registry, metrics_of
-from eval_metrics.analysis.study import InputOptions, OnProgress, Study
+from eval_metrics.columns.filter import condition as filtering
+from eval_metrics.engine.cohorts import Cohorts, field_names
+from eval_metrics.engine.coverage import counts, coverage_notices
+from eval_metrics.engine.gaps import summarise_nulls
+from eval_metrics.engine.measurement import Measurement
+from eval_metrics.engine.registry import Registry, metrics_of
+from eval_metrics.engine.study import InputOptions, OnProgress, Study
 from eval_metrics.errors import InputError, counted
-from eval_metrics.evidence.campaign import Campaign
-from eval_metrics.evidence.filtering import condition as filtering
-from eval_metrics.evidence.inputs import Inputs
+from eval_metrics.loom.campaign import Campaign
+from eval_metrics.runs.inputs import Inputs
 from eval_metrics.stats.gate import GateOutcome, Requirement, check_threshold
 from eval_metrics.stats.kinds import Rate
 from eval_metrics.stats.sample import Number

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any
 
 from eval_metrics.errors import EvalMetricsError
-from eval_metrics.output.formats import Cell, csv_text, html_table, json_text
+from eval_metrics.present.formats import Cell, csv_text, html_table, json_text
 
 if TYPE_CHECKING:
     import pandas

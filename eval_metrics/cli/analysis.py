@@ -13,12 +13,12 @@ from eval_metrics.cli import options, views
 from eval_metrics.cli.app import command, new_app
 from eval_metrics.cli.progress import progress_bar
 from eval_metrics.cli.terminal import emit, say, show_notices
-from eval_metrics.output.formats import csv_text, json_text
-from eval_metrics.output.writer import OutputFile
+from eval_metrics.files.writer import OutputFile
+from eval_metrics.present.formats import csv_text, json_text
 
 if TYPE_CHECKING:
     from eval_metrics.analysis.gating import Verdict
-    from eval_metrics.analysis.study import InputOptions
+    from eval_metrics.engine.study import InputOptions
 
 app = new_app("")
 
@@ -30,7 +30,7 @@ def _destination(
     if out is None:
         yield emit
         return
-    from eval_metrics.evidence.inputs import Inputs
+    from eval_metrics.runs.inputs import Inputs
 
     with OutputFile(out, overwrite=overwrite, inputs=Inputs.find(**inputs).paths()) as file:
         yield file.write
@@ -209,7 +209,7 @@ def metrics(
 ) -> None:
     """List the metrics, with their formulas and what they need."""
     from eval_metrics.analysis.explanation import Description
-    from eval_metrics.analysis.registry import Registry
+    from eval_metrics.engine.registry import Registry
 
     described = [Description.of(m) for m in Registry.load(define or []).in_set(metric_set)]
     entries = [asdict(each) for each in described]

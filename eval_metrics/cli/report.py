@@ -11,7 +11,7 @@ from eval_metrics.cli.app import command, new_app
 from eval_metrics.cli.progress import progress_bar
 from eval_metrics.cli.terminal import emit, say, show_notices
 from eval_metrics.errors import counted
-from eval_metrics.output.formats import json_text, printable
+from eval_metrics.present.formats import json_text, printable
 
 if TYPE_CHECKING:
     from eval_metrics.report import Report, Verification

@@ -8,9 +8,9 @@ from io import StringIO
 from typing import TextIO
 
 from eval_metrics.errors import WriteError
+from eval_metrics.files.writer import encoded
 from eval_metrics.notices import Notice
-from eval_metrics.output.formats import Cell, printable, readable
-from eval_metrics.output.writer import encoded
+from eval_metrics.present.formats import Cell, printable, readable
 
 _COLOURS = {"info": "cyan", "warning": "yellow", "error": "bold red"}
 _UNLIMITED_WIDTH = 10_000

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from eval_metrics.cli.terminal import table_text
 from eval_metrics.errors import counted
-from eval_metrics.output.formats import Cell, printable, readable
+from eval_metrics.present.formats import Cell, printable, readable
 
 if TYPE_CHECKING:
     from eval_metrics.analysis.comparison import Comparison, Difference

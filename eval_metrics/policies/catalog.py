@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from eval_metrics.errors import quoted
-from eval_metrics.reading.documents import read_yaml
-from eval_metrics.reading.paths import StrPath
-from eval_metrics.reading.section import Section
+from eval_metrics.files.documents import read_yaml
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.section import Section
 from eval_metrics.stats.sample import Array
 
 DATA = Path(__file__).with_name("data")

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from eval_metrics.errors import InputError, quoted
-from eval_metrics.reading.cells import read_amount, read_boolean, read_number
-from eval_metrics.reading.paths import StrPath
-from eval_metrics.reading.tables import Table
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.tables import Table
+from eval_metrics.files.values import read_amount, read_boolean, read_number
 from eval_metrics.stats.sample import Array
 
 ID_COLUMN = "request_id"

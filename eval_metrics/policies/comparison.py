@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from eval_metrics.errors import InputError
+from eval_metrics.files.paths import StrPath
 from eval_metrics.notices import Notice
 from eval_metrics.policies.audit import audit
 from eval_metrics.policies.candidates import Policies, select
@@ -15,7 +16,6 @@ from eval_metrics.policies.log_reader import read_log
 from eval_metrics.policies.scoring import Decisions
 from eval_metrics.policies.trial import naming, run_trial
 from eval_metrics.policies.weights import WeightsSource
-from eval_metrics.reading.paths import StrPath
 from eval_metrics.stats.sample import Array
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from urllib.parse import quote
 
-from eval_metrics.output.formats import Cell, csv_text
 from eval_metrics.policies.log import Log
 from eval_metrics.policies.scoring import Decisions
+from eval_metrics.present.formats import Cell, csv_text
 
 _UNFIT_FOR_FILE_NAMES = re.compile(r"[/\\%\x00-\x1f]")
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from eval_metrics.errors import InputError
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.tables import read_batches
+from eval_metrics.files.values import read_number
 from eval_metrics.policies import columns
 from eval_metrics.policies.columns import ID_COLUMN, CellType, Problem
-from eval_metrics.reading.cells import read_number
-from eval_metrics.reading.paths import StrPath
-from eval_metrics.reading.tables import read_batches
 from eval_metrics.stats.off_policy import Estimates, RewardModel, importance_sampling
 from eval_metrics.stats.sample import Array
 

@@ -6,8 +6,9 @@ from contextlib import ExitStack
 import numpy as np
 
 from eval_metrics.errors import counted
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.writer import make_folder
 from eval_metrics.notices import Notice
-from eval_metrics.output.writer import make_folder
 from eval_metrics.policies import judging
 from eval_metrics.policies.audit import audit
 from eval_metrics.policies.candidates import Policies
@@ -19,7 +20,6 @@ from eval_metrics.policies.measures import measure_logged, measure_trial
 from eval_metrics.policies.results import Evaluation, PolicyResult
 from eval_metrics.policies.trial import Trial, run_trial
 from eval_metrics.policies.weights import WeightsSource
-from eval_metrics.reading.paths import StrPath
 from eval_metrics.stats.off_policy import Estimates, importance_sampling
 from eval_metrics.stats.sample import Array
 

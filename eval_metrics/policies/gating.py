@@ -4,14 +4,14 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple
 
 from eval_metrics.errors import InputError
+from eval_metrics.files.documents import read_json
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.section import Section
 from eval_metrics.policies.candidates import Policies, select
 from eval_metrics.policies.evaluation import run_evaluation
 from eval_metrics.policies.job import Job
 from eval_metrics.policies.results import PolicyResult
 from eval_metrics.policies.weights import WeightsSource
-from eval_metrics.reading.documents import read_json
-from eval_metrics.reading.paths import StrPath
-from eval_metrics.reading.section import Section
 from eval_metrics.stats.gate import GateOutcome, Requirement, check_threshold
 
 

@@ -4,11 +4,11 @@ import os
 from dataclasses import dataclass
 from typing import Self
 
-from eval_metrics.output.writer import OutputFile
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.writer import OutputFile
 from eval_metrics.policies.candidates import Candidate, Policies, load_candidates
 from eval_metrics.policies.catalog import Catalog, read_catalog
 from eval_metrics.policies.weights import Weights, WeightsSource, read_weights
-from eval_metrics.reading.paths import StrPath
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from dataclasses import fields
 import numpy as np
 
 from eval_metrics.errors import InputError, nearest, quoted
+from eval_metrics.files.documents import json_or_none
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.tables import Table, read_batches
 from eval_metrics.policies import columns
 from eval_metrics.policies.catalog import TOOL_SEPARATOR, Catalog
 from eval_metrics.policies.columns import ID_COLUMN, CellType, Problem
 from eval_metrics.policies.log import Log, Requests
-from eval_metrics.reading.documents import json_or_none
-from eval_metrics.reading.paths import StrPath
-from eval_metrics.reading.tables import Table, read_batches
 from eval_metrics.stats.sample import Array
 
 REQUIRED = (

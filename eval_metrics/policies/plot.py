@@ -9,9 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from eval_metrics.output.figures import plain_settings, saved
 from eval_metrics.policies.measures import Measures
 from eval_metrics.policies.results import Evaluation
+from eval_metrics.present.figures import plain_settings, saved
 
 # Okabe and Ito's colours, with a shape each so that colour is never the only cue.
 _ON_FRONT = {"label": "Pareto front", "color": "#0072B2", "marker": "o"}

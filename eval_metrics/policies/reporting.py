@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from eval_metrics.errors import InputError
-from eval_metrics.output.formats import json_text, markdown_table, markdown_text, printable
-from eval_metrics.output.writer import make_folder
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.writer import make_folder
 from eval_metrics.policies import views
 from eval_metrics.policies.candidates import Policies
 from eval_metrics.policies.catalog import DATA
@@ -16,7 +16,7 @@ from eval_metrics.policies.job import Job
 from eval_metrics.policies.results import Evaluation
 from eval_metrics.policies.synthetic import generate_data
 from eval_metrics.policies.weights import WeightsSource
-from eval_metrics.reading.paths import StrPath
+from eval_metrics.present.formats import json_text, markdown_table, markdown_text, printable
 
 DEMO_ROWS = 2_000
 
@@ -80,6 +80,6 @@ def _html(evaluation: Evaluation) -> str:
 
 
 def _fill(template: str, evaluation: Evaluation, **helpers: object) -> str:
-    from eval_metrics.output.templates import fill
+    from eval_metrics.present.templates import fill
 
     return fill(DATA / template, evaluation=evaluation, views=views, **helpers)

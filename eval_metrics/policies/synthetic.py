@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eval_metrics.errors import InputError
-from eval_metrics.output.formats import Cell, csv_text
-from eval_metrics.output.writer import OutputFile
+from eval_metrics.files.documents import read_yaml
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.tables import JSON_LINES_SUFFIXES
+from eval_metrics.files.writer import OutputFile
 from eval_metrics.policies.catalog import DATA, TOOL_SEPARATOR, Catalog, read_catalog
 from eval_metrics.policies.scoring import Decisions
-from eval_metrics.reading.documents import read_yaml
-from eval_metrics.reading.paths import StrPath
-from eval_metrics.reading.tables import JSON_LINES_SUFFIXES
+from eval_metrics.present.formats import Cell, csv_text
 
 MAX_ROWS = 1_000_000
 

@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict, astuple, dataclass
 
+from eval_metrics.files.documents import read_json
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.section import Section
 from eval_metrics.notices import Notice
 from eval_metrics.policies.catalog import read_amount
-from eval_metrics.reading.documents import read_json
-from eval_metrics.reading.paths import StrPath
-from eval_metrics.reading.section import Section
 
 WeightsSource = StrPath | Mapping[str, float] | None
 

@@ -1,7 +1,7 @@
 """From a campaign to a paper's tables and figures, and the proof that they follow from it."""
 
 from eval_metrics.report.building import Report, build, demo
-from eval_metrics.report.layout import DEFAULT_LAYOUT
-from eval_metrics.report.verification import Change, Verification, verify
+from eval_metrics.report.layout.items import DEFAULT_LAYOUT
+from eval_metrics.report.provenance.verification import Change, Verification, verify
 
 __all__ = ["DEFAULT_LAYOUT", "Change", "Report", "Verification", "build", "demo", "verify"]

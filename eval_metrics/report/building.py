@@ -5,19 +5,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Unpack
 
-from eval_metrics.analysis.study import InputOptions, OnProgress
+from eval_metrics.engine.study import InputOptions, OnProgress
 from eval_metrics.errors import InputError, listed
+from eval_metrics.files.documents import read_toml
+from eval_metrics.files.folder import OutputFolder
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.section import Section
+from eval_metrics.files.writer import writing
 from eval_metrics.notices import Notice
-from eval_metrics.output.folder import OutputFolder
-from eval_metrics.output.writer import writing
-from eval_metrics.reading.documents import read_toml
-from eval_metrics.reading.paths import StrPath
-from eval_metrics.reading.section import Section
 from eval_metrics.report.contents import Contents, compute
-from eval_metrics.report.latex_text import beyond_latin
-from eval_metrics.report.layout import DEFAULT_LAYOUT, FIGURE, TABLE
-from eval_metrics.report.manifest import MANIFEST, files_of_report, manifest_text
-from eval_metrics.report.sources import Sources
+from eval_metrics.report.latex.text import beyond_latin
+from eval_metrics.report.layout.items import DEFAULT_LAYOUT, FIGURE, TABLE
+from eval_metrics.report.provenance.manifest import MANIFEST, files_of_report, manifest_text
+from eval_metrics.report.provenance.sources import Sources
 from eval_metrics.report.texts import text_files
 
 _DEMO_REPORT = "report"
@@ -64,7 +64,7 @@ def build(
 
 def demo(directory: StrPath, *, progress: OnProgress | None = None) -> Report:
     """Write a synthetic campaign into a new folder, with its report in the subfolder `report`."""
-    from eval_metrics.demo import campaign_files
+    from eval_metrics.loom.demo import campaign_files
 
     layout = read_toml(DEFAULT_LAYOUT) | {"title": "A synthetic campaign", "synthetic": True}
     with OutputFolder(directory) as folder, writing(directory), TemporaryDirectory() as scratch:
@@ -103,8 +103,8 @@ def _make(
 
 def _pictures(contents: Contents, progress: OnProgress) -> tuple[dict[str, bytes], set[str]]:
     """The files of the figures, and the letters that no font could draw."""
-    from eval_metrics.output.figures import FORMATS, saved  # Matplotlib is slow to load
-    from eval_metrics.report.drawing import drawn
+    from eval_metrics.present.figures import FORMATS, saved  # Matplotlib is slow to load
+    from eval_metrics.report.figures.drawing import drawn
 
     files: dict[str, bytes] = {}
     undrawn: set[str] = set()

@@ -4,16 +4,16 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from eval_metrics.analysis.registry import Registry, metrics_of
-from eval_metrics.analysis.study import OnProgress, Study
-from eval_metrics.evidence.digests import Digests
-from eval_metrics.evidence.filtering.condition import runs_filter
+from eval_metrics.columns.filter.condition import runs_filter
+from eval_metrics.engine.registry import Registry, metrics_of
+from eval_metrics.engine.study import OnProgress, Study
+from eval_metrics.files.documents import read_toml
+from eval_metrics.files.section import Section
 from eval_metrics.notices import Notice
-from eval_metrics.reading.documents import read_toml
-from eval_metrics.reading.section import Section
-from eval_metrics.report.exhibits import CannotFillError, Exhibit, Filled, fill
-from eval_metrics.report.layout import Layout, read_layout
-from eval_metrics.report.sources import Sources
+from eval_metrics.report.exhibits.filling import CannotFillError, Exhibit, Filled, fill
+from eval_metrics.report.layout.items import Layout, read_layout
+from eval_metrics.report.provenance.sources import Sources
+from eval_metrics.runs.digests import Digests
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from eval_metrics.analysis.registry import metrics_of
+from eval_metrics.engine.registry import metrics_of
 from eval_metrics.errors import listed
-from eval_metrics.output.templates import fill
-from eval_metrics.output.writer import encoded
+from eval_metrics.files.writer import encoded
+from eval_metrics.present.templates import fill
 from eval_metrics.report.contents import Contents
-from eval_metrics.report.exhibits import Exhibit, Filled
-from eval_metrics.report.grid import grid_of, markdown
-from eval_metrics.report.latex_table import latex_table
-from eval_metrics.report.layout import TABLE
-from eval_metrics.report.macros import macros
-from eval_metrics.report.sheets import sheet
+from eval_metrics.report.exhibits.filling import Exhibit, Filled
+from eval_metrics.report.exhibits.grid import grid_of, markdown
+from eval_metrics.report.exhibits.sheets import sheet
+from eval_metrics.report.latex.macros import macros
+from eval_metrics.report.latex.table import latex_table
+from eval_metrics.report.layout.items import TABLE
 
 INDEX = "index.html"
 

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from eval_metrics.errors import InputError
-from eval_metrics.reading.paths import StrPath
-from eval_metrics.reading.user_code import diverted_output
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.user_code import diverted_output
 from eval_metrics.routes import findings
 from eval_metrics.routes.calls import (
     CallFailedError,

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from eval_metrics.errors import InputError
-from eval_metrics.reading.user_code import accepts, load
+from eval_metrics.files.user_code import accepts, load
 
 Function = Callable[..., Any]
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from eval_metrics.reading.cells import read_count
-from eval_metrics.reading.section import Section
+from eval_metrics.files.section import Section
+from eval_metrics.files.values import read_count
 from eval_metrics.routes import entries
 from eval_metrics.routes.labels import as_label, folded
 

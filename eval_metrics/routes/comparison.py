@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from eval_metrics.errors import InputError
+from eval_metrics.files.paths import StrPath
 from eval_metrics.notices import Notice
-from eval_metrics.reading.paths import StrPath
 from eval_metrics.routes.findings import about
 from eval_metrics.routes.labels import folded
 from eval_metrics.routes.report import Report, saving

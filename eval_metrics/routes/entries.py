@@ -1,6 +1,6 @@
 """Labels in a document. No message quotes a value, since any of them may be a question."""
 
-from eval_metrics.reading.section import Section
+from eval_metrics.files.section import Section
 from eval_metrics.routes.labels import as_label
 
 

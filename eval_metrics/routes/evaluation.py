@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from eval_metrics.errors import InputError
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.user_code import diverted_output
 from eval_metrics.notices import Notice
-from eval_metrics.reading.paths import StrPath
-from eval_metrics.reading.user_code import diverted_output
 from eval_metrics.routes import findings
 from eval_metrics.routes.asking import ask_router
 from eval_metrics.routes.calls import checked_function, code_files, resolve

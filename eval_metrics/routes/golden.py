@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from eval_metrics.errors import InputError, quoted
-from eval_metrics.reading.documents import parse_json, read_json
-from eval_metrics.reading.paths import StrPath, open_text
-from eval_metrics.reading.section import Section
-from eval_metrics.reading.tables import MAX_TABLE_BYTES, read_table
+from eval_metrics.files.documents import parse_json, read_json
+from eval_metrics.files.paths import StrPath, open_text
+from eval_metrics.files.section import Section
+from eval_metrics.files.tables import MAX_TABLE_BYTES, read_table
 from eval_metrics.routes import entries
 from eval_metrics.routes.checks import Checks, read_checks
 

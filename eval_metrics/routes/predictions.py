@@ -1,9 +1,9 @@
 """Decisions that were made elsewhere and saved as a table."""
 
 from eval_metrics.errors import InputError, quoted
-from eval_metrics.reading.cells import read_number
-from eval_metrics.reading.paths import StrPath
-from eval_metrics.reading.tables import read_table
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.tables import read_table
+from eval_metrics.files.values import read_number
 from eval_metrics.routes.decision import Decision, as_confidence
 
 COLUMNS = ("id", "predicted_route")

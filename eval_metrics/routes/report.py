@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.writer import OutputFile
 from eval_metrics.notices import Notice
-from eval_metrics.output.formats import json_text
-from eval_metrics.output.writer import OutputFile
-from eval_metrics.reading.paths import StrPath
+from eval_metrics.present.formats import json_text
 from eval_metrics.stats.gate import Requirement, check_threshold
 
 

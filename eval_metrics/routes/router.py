@@ -4,7 +4,7 @@ import inspect
 from typing import Any, Literal
 
 from eval_metrics.errors import InputError
-from eval_metrics.reading.user_code import accepts
+from eval_metrics.files.user_code import accepts
 from eval_metrics.routes.calls import Function, checked_function, resolve
 
 Mode = Literal["deterministic-router", "full-router", "as-supplied", "predictions"]

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from eval_metrics.errors import InputError, quoted
-from eval_metrics.reading.documents import read_json
-from eval_metrics.reading.paths import StrPath
-from eval_metrics.reading.section import Section
+from eval_metrics.files.documents import read_json
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.section import Section
 from eval_metrics.routes import entries
 from eval_metrics.routes.labels import as_label
 from eval_metrics.routes.report import Report

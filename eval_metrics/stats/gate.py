@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from eval_metrics.errors import InputError, quoted
+from eval_metrics.files.values import read_number
 from eval_metrics.notices import Notice
-from eval_metrics.reading.cells import read_number
 
 Violation = TypeVar("Violation")
 

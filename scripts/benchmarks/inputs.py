@@ -12,10 +12,10 @@ from unittest.mock import patch
 import matplotlib
 
 from eval_metrics import policies, report
-from eval_metrics.demo import campaign_files
-from eval_metrics.demo.database import create_tables, insert
-from eval_metrics.demo.files import reference_files
-from eval_metrics.demo.simulation import simulate
+from eval_metrics.loom.demo import campaign_files
+from eval_metrics.loom.demo.database import create_tables, insert
+from eval_metrics.loom.demo.files import reference_files
+from eval_metrics.loom.demo.simulation import simulate
 
 
 def write(folder, files):
@@ -66,7 +66,7 @@ def campaign(runs, folder):
         "bench": list((folder / "bench").iterdir()),
     }
     report.build(folder / "report", **inputs)
-    with patch("eval_metrics.output.figures.saved", keep):
+    with patch("eval_metrics.present.figures.saved", keep):
         report.build(folder / "undrawn", **inputs)
     write(folder, {"figures.pickle": pickle.dumps(list(drawn.values()))})
 

@@ -5,9 +5,9 @@ from random import Random
 import pytest
 
 from eval_metrics import compare, extract
-from eval_metrics.demo.files import reference_files
-from eval_metrics.demo.simulation import simulate
-from eval_metrics.metrics import ALL_METRICS
+from eval_metrics.loom.demo.files import reference_files
+from eval_metrics.loom.demo.simulation import simulate
+from eval_metrics.loom.metrics import ALL_METRICS
 from eval_metrics.stats.kinds import Rate
 from fixtures.rows import UPSTREAM, ZERO
 from tests.helpers import record

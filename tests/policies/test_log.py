@@ -4,7 +4,7 @@ import json
 import pytest
 
 from eval_metrics import policies
-from eval_metrics.reading.tables import BATCH_ROWS
+from eval_metrics.files.tables import BATCH_ROWS
 
 
 def audit_codes(path, catalog="tools.yaml"):

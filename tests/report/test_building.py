@@ -6,7 +6,7 @@ from pathlib import Path
 import matplotlib
 import pytest
 
-from eval_metrics.analysis import study
+from eval_metrics.engine import study
 from eval_metrics.report import build
 from tests.report.support import FIGURE, TABLE, tree
 

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from eval_metrics.report import fonts
+from eval_metrics.report.figures import fonts
 from tests.report.support import FIGURE, TABLE, read_rows, text, write_runs
 
 SHORT = ["a_b&50%", "a-b&50%", "<b>", "$x$", "=1+1", "[x]", "*", "\\end{x}", '#~^|"`--', "é ≤ 1"]
@@ -88,7 +88,7 @@ def test_no_text_in_a_figure_overlaps_or_is_cut_off(hostile, report, monkeypatch
         boxes[:] = [figure.bbox, *(each.get_window_extent() for each in figure.texts)]
         return b""
 
-    monkeypatch.setattr("eval_metrics.output.figures.saved", measure)
+    monkeypatch.setattr("eval_metrics.present.figures.saved", measure)
     report(FIGURE.replace('"]', '", "TimeToCompletion"]'))
     page, *texts = boxes
     assert len(texts) > 12 * 6

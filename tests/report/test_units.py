@@ -1,6 +1,6 @@
 import pytest
 
-from eval_metrics.report.quantities import Quantity
+from eval_metrics.report.exhibits.quantities import Quantity
 from eval_metrics.report.units import readable_unit
 from eval_metrics.report.wrapping import wrap
 

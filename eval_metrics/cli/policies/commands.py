@@ -11,7 +11,7 @@ from eval_metrics.cli.policies import options
 from eval_metrics.cli.terminal import emit, say, show_notices
 from eval_metrics.errors import InputError
 from eval_metrics.notices import Notice
-from eval_metrics.output.formats import json_text
+from eval_metrics.present.formats import json_text
 
 app = new_app("Replay logged tool choices against candidate routing policies.")
 
@@ -34,7 +34,7 @@ def _is_quiet(ctx: typer.Context) -> bool:
 
 
 def _running_policies(ctx: typer.Context) -> AbstractContextManager[None]:
-    from eval_metrics.reading.user_code import diverted_output
+    from eval_metrics.files.user_code import diverted_output
 
     return diverted_output(show=not _is_quiet(ctx))
 

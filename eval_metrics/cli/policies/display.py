@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 from eval_metrics.cli.terminal import table_text
 from eval_metrics.errors import counted, listed
-from eval_metrics.output.formats import printable
 from eval_metrics.policies import Comparison, Estimates, Evaluation, GateResult, Validation, views
 from eval_metrics.policies.comparison import Diff
 from eval_metrics.policies.views import amount
+from eval_metrics.present.formats import printable
 
 
 def evaluation_text(evaluation: Evaluation) -> str:

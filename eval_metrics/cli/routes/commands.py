@@ -9,7 +9,7 @@ import typer
 
 from eval_metrics.cli.app import command, new_app
 from eval_metrics.cli.terminal import emit, say, show_notices
-from eval_metrics.output.formats import json_text
+from eval_metrics.present.formats import json_text
 
 if TYPE_CHECKING:
     from eval_metrics.routes.report import Report

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from eval_metrics.cli.terminal import table_text
 from eval_metrics.errors import counted
-from eval_metrics.output.formats import Cell
+from eval_metrics.present.formats import Cell
 from eval_metrics.routes import AnswerReport, Change, Comparison, Result, RoutingReport, Summary
 from eval_metrics.stats.classification import Calibration, Tally
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, Interval

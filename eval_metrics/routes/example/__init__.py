@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from eval_metrics.errors import InputError, listed
-from eval_metrics.output.writer import OutputFile, make_folder
-from eval_metrics.reading.paths import StrPath
+from eval_metrics.files.paths import StrPath
+from eval_metrics.files.writer import OutputFile, make_folder
 
 FILES = ("golden.json", "router.py", "answerer.py")
 GOLDEN = Path(__file__).with_name("golden.json")

@@ -1,0 +1,1 @@
+"""Typed columns, and the filter that selects rows of them."""

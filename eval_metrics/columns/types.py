@@ -1,0 +1,105 @@
+"""The types that a column can have, and how raw cells become each."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from eval_metrics.columns.cells import NULL, SEPARATOR, Cells
+from eval_metrics.columns.columns import Column, Texts, factorize
+from eval_metrics.columns.timestamps import parse_timestamps
+from eval_metrics.files.values import read_amount, read_boolean, read_count, read_number
+
+_DIGITS_AND_SEPARATOR = b"0123456789" + SEPARATOR
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+class Type(NamedTuple):
+    name: str
+    expected: str
+    parse: Callable[[Cells], Column]
+    dtype: type = np.int64
+
+    @property
+    def is_text(self) -> bool:
+        return self.name == "text"
+
+    @property
+    def is_fractional(self) -> bool:
+        return self.name in ("number", "duration")
+
+    def unrecorded(self, length: int) -> Column:
+        return Texts.unrecorded(length) if self.is_text else Column.unrecorded(length, self.dtype)
+
+
+def parse_texts(cells: Cells) -> Texts:
+    codes, raw = factorize([b"", NULL, *cells.split()])
+    labels = [label.decode(errors="surrogateescape") for label in raw]
+    recorded = np.ones(len(labels), bool)
+    recorded[1] = False
+    if not all(map(str.isascii, labels[2:])):
+        recorded = np.array([not _ESCAPED_BYTE.search(label) for label in labels])
+    del labels[1]
+    return Texts(np.maximum(codes[2:] - 1, 0), recorded[codes[2:]], labels)
+
+
+def _parse_ids(cells: Cells) -> Texts:
+    """Text that differs in every row, where looking for repeats would be wasted."""
+    if (lines := cells.joined.replace(SEPARATOR, b"\n")).isascii():
+        labels = ["", *lines.decode().split("\n")]
+        if len(labels) == cells.count + 1 and labels.count("") == 1:
+            return Texts(
+                np.arange(1, len(labels), dtype=np.int32), np.ones(cells.count, bool), labels
+            )
+    return parse_texts(cells)
+
+
+def _parse_each(read: Callable[[str], Any], dtype: Any, cells: Cells) -> Column:
+    texts = parse_texts(cells)
+    values = [read(label) for label in texts.labels]
+    recorded = np.array([value is not None for value in values])
+    return Column(np.array([value or 0 for value in values], dtype), recorded).take(texts.values)
+
+
+def _parse_counts(cells: Cells) -> Column:
+    if not cells.joined.translate(None, _DIGITS_AND_SEPARATOR):
+        starts, stops = cells.spans
+        if cells.count and (stops - starts).min() > 0 and (stops - starts).max() <= 18:
+            values = np.fromstring(cells.joined.replace(SEPARATOR, b" "), np.int64, sep=" ")
+            return Column(values, np.ones(cells.count, bool))
+    return _parse_each(read_count, np.int64, cells)
+
+
+def text_type(expected: str, normalise: Callable[[str], str | None]) -> Type:
+    """Text with one spelling for each value. `normalise` gives None for what it cannot read."""
+
+    def parse(cells: Cells) -> Texts:
+        texts = parse_texts(cells)
+        return texts.relabelled([label and normalise(label) for label in texts.labels])
+
+    return Type("text", expected, parse)
+
+
+def _parse_presence(cells: Cells) -> Texts:
+    starts, stops = cells.spans
+    is_null = np.frombuffer(cells.joined + b" ", np.uint8)[starts] == NULL[0]
+    return Texts(((stops > starts) & ~is_null).astype(np.int32), ~is_null, ["", "*"])
+
+
+TEXT = Type("text", "UTF-8 text", parse_texts)
+IDENTIFIER = Type("text", "UTF-8 text", _parse_ids)
+# Text of which only emptiness is kept: a million hashes would otherwise fill the memory.
+PRESENCE = Type("text", "text", _parse_presence)
+COUNT = Type("count", "a whole number, 0 or more", _parse_counts)
+NUMBER = Type(
+    "number", "a finite number, as 1234.5", partial(_parse_each, read_number, float), float
+)
+DURATION = Type(
+    "duration", "a number, 0 or more, as 1234.5", partial(_parse_each, read_amount, float), float
+)
+BOOLEAN = Type(
+    "boolean", "true/false, 1/0 or yes/no", partial(_parse_each, read_boolean, bool), bool
+)
+TIME = Type("timestamp", "an RFC 3339 timestamp, as 2026-07-02T10:00:05Z", parse_timestamps)

@@ -1,0 +1,1 @@
+"""Applies metrics to cohorts of runs, and gives an estimate for each."""

@@ -1,0 +1,1 @@
+"""Users' files and code: tables, documents, paths, callables, and the one writer."""

@@ -1,0 +1,1 @@
+"""All that knows Loom: its observer, its results folder, its labels and its 41 metrics."""

@@ -1,0 +1,16 @@
+"""The registry. Each file declares one family of metrics, in output order, and does no I/O."""
+
+from eval_metrics.engine.metric import Metric
+from eval_metrics.loom.metrics import contracts, lifecycle, overhead, promotion, routing
+
+ALL_METRICS: tuple[Metric, ...] = (
+    *lifecycle.METRICS,
+    *contracts.METRICS,
+    *promotion.METRICS,
+    *routing.METRICS,
+    *overhead.METRICS,
+)
+
+METRIC_SETS = ("full", *dict.fromkeys(name for metric in ALL_METRICS for name in metric.sets))
+
+__all__ = ["ALL_METRICS", "METRIC_SETS", "Metric"]

@@ -1,0 +1,78 @@
+"""How runs ended, from their own fields."""
+
+from eval_metrics.engine.metric import (
+    LIFECYCLE,
+    OVERHEAD,
+    SECONDS,
+    SEMANTIC,
+    USER_PROMOTED,
+    Metric,
+    Observed,
+    OverRuns,
+    each_run,
+)
+from eval_metrics.stats.kinds import Rate, Sum
+
+_TRACES = ("capability_snapshot_hash", "task_contract_hash", "observer_trace_path")
+_WRONG_CONTEXT = (
+    "wrong_context",
+    "missing_file",
+    "wrong_version",
+    "forbidden_cred",
+    "stale_capability",
+)
+
+METRICS = (
+    Metric(
+        1, "TaskSuccessRate", [LIFECYCLE, USER_PROMOTED], Rate(),
+        "passing runs / runs",
+        each_run("passed"),
+    ),
+    Metric(
+        2, "LifecycleClosureRate", [LIFECYCLE], Rate(),
+        "passing runs with artifacts, a snapshot hash, a contract hash and a trace path / runs",
+        OverRuns(
+            lambda runs: Observed(runs["passed"] & runs["HAS_ARTIFACTS"] & runs.filled(*_TRACES)),
+            fields=["passed", "HAS_ARTIFACTS", *_TRACES],
+            probe="probe_lifecycle_closure_rate",
+        ),
+    ),
+    Metric(
+        3, "TimeToCompletion", [LIFECYCLE, USER_PROMOTED], SECONDS,
+        "time from a run's start to its end, failed runs included",
+        each_run("DURATION_NS"),
+    ),
+    Metric(
+        4, "HumanContextSelectionCount", [LIFECYCLE, SEMANTIC], Sum(),
+        "total of human_intervention_count",
+        each_run("human_intervention_count", probe="probe_human_context_selection_count"),
+    ),
+    Metric(
+        5, "WrongContextFailureRate", [LIFECYCLE, SEMANTIC], Rate(),
+        f"runs with a failure_category among {', '.join(_WRONG_CONTEXT)} / runs",
+        OverRuns(
+            lambda runs: Observed(runs.text("failure_category").is_in(_WRONG_CONTEXT)),
+            fields=["failure_category"],
+            probe="probe_wrong_context_failure_rate",
+        ),
+    ),
+    Metric(
+        6, "ArtifactCorrectnessRate", [LIFECYCLE], Rate(),
+        "passing runs with artifacts / runs with artifacts",
+        OverRuns(
+            lambda runs: Observed(runs["passed"], among=runs["HAS_ARTIFACTS"]),
+            fields=["passed", "HAS_ARTIFACTS"],
+            probe="probe_artifact_correctness_rate",
+        ),
+    ),
+    Metric(
+        7, "ManualSetupStepCount", [LIFECYCLE, OVERHEAD], Sum(),
+        "total of manual_setup_step_count",
+        each_run("manual_setup_step_count", probe="probe_manual_setup_step_count"),
+    ),
+    Metric(
+        8, "ConfigTouchCount", [LIFECYCLE, OVERHEAD], Sum(),
+        "total of config_touch_count",
+        each_run("config_touch_count", probe="probe_config_touch_count"),
+    ),
+)  # fmt: skip

@@ -1,0 +1,1 @@
+"""Reads the observer's SQLite databases, and finds the run that owns each row."""

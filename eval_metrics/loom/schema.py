@@ -1,0 +1,165 @@
+"""What Loom records: the fields of a run, and the telemetry tables."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from eval_metrics.columns.cells import Cells
+from eval_metrics.columns.types import (
+    BOOLEAN,
+    COUNT,
+    DURATION,
+    IDENTIFIER,
+    PRESENCE,
+    TEXT,
+    TIME,
+    Type,
+    text_type,
+)
+from eval_metrics.files.documents import parse_json
+
+OUTCOME = "success_oracle_result"
+OUTCOMES = ("pass", "fail", "timeout")
+FAILURE_CATEGORIES = (
+    "", "unknown", "wrong_context", "missing_file", "wrong_version", "forbidden_cred",
+    "slave_disconnect", "driver_restart", "timeout", "policy_violation", "contract_violation",
+    "duplicate_write", "stale_capability",
+)  # fmt: skip
+FILTER_FIELDS = ("run_id", "workload_id", "claim_id", "experiment_id", "baseline_or_ablation")
+
+_COMPACT_HASHES = re.compile(r'\["[0-9A-Za-z:]*"(?:,"[0-9A-Za-z:]*")*\]')
+
+
+def _outcome(text: str) -> str | None:
+    outcome = text.strip().lower()
+    return outcome if outcome in OUTCOMES else None
+
+
+def _compact_json(text: str) -> str | None:
+    if _COMPACT_HASHES.fullmatch(text):
+        return text
+    try:
+        return json.dumps(parse_json(text), separators=(",", ":")) if text.strip() else ""
+    except ValueError:
+        return None
+
+
+_JSON = text_type("JSON", _compact_json)
+
+OBSERVER_FIELDS: dict[str, Type] = {
+    **dict.fromkeys(FILTER_FIELDS, TEXT),
+    "run_id": IDENTIFIER,
+    "loom_commit": TEXT,
+    "agentserver_commit": TEXT,
+    "modelserver_commit": TEXT,
+    "app_commit": TEXT,
+    "machine_topology": TEXT,
+    "context_ground_truth": TEXT,
+    "capability_snapshot_hash": TEXT,
+    "task_contract_hash": TEXT,
+    "dynamic_mcp_registry_hash": TEXT,
+    "selected_context": TEXT,
+    "ground_truth_context": TEXT,
+    "start_time": TIME,
+    "end_time": TIME,
+    OUTCOME: text_type("pass, fail or timeout", _outcome),
+    "failure_category": text_type(
+        "text", lambda text: "_".join(text.lower().replace("-", " ").split())
+    ),
+    "human_intervention_count": COUNT,
+    "artifact_hashes": _JSON,
+    "observer_trace_path": TEXT,
+    "model_trace_id": TEXT,
+}
+
+PROBE_FIELDS: dict[str, Type] = {
+    "probe_time_to_completion_ns": COUNT,
+    "probe_human_context_selection_count": COUNT,
+    "probe_manual_setup_step_count": COUNT,
+    "probe_config_touch_count": COUNT,
+    "probe_lifecycle_closure_rate": BOOLEAN,
+    "probe_wrong_context_failure_rate": BOOLEAN,
+    "probe_artifact_correctness_rate": BOOLEAN,
+}
+
+RUNNER_FIELDS: dict[str, Type] = {
+    **PROBE_FIELDS,
+    "passed": BOOLEAN,
+    "duration_ms": DURATION,
+    "started_at_unix": COUNT,
+    "finished_at_unix": COUNT,
+    "dry_run": BOOLEAN,
+    "manual_setup_step_count": COUNT,
+    "config_touch_count": COUNT,
+    "model_input_tokens": COUNT,
+    "model_output_tokens": COUNT,
+}
+
+ANNOTATION_FIELDS: dict[str, Type] = {
+    "human_edit_count": COUNT,
+    "time_to_first_task_seconds": DURATION,
+    "promotion_expected": BOOLEAN,
+    "capability_defect": BOOLEAN,
+    "setup_failed": BOOLEAN,
+    "family": TEXT,
+    "stage": text_type("text", lambda text: text.strip().upper()),
+    "reused_mcp_hash": TEXT,
+}
+
+RUN_FIELDS = OBSERVER_FIELDS | RUNNER_FIELDS | ANNOTATION_FIELDS
+
+# No letter or digit follows a closing quote in JSON, so this matches only inside a string.
+_HASH = re.compile(rb'"[0-9A-Za-z][0-9A-Za-z:]*"')
+
+# Cheaper readings of fields that differ in every run, for when only their outline matters.
+OUTLINES: dict[str, Type] = {
+    "capability_snapshot_hash": PRESENCE,
+    "task_contract_hash": PRESENCE,
+    "observer_trace_path": PRESENCE,
+    "artifact_hashes": _JSON._replace(
+        parse=lambda cells: _JSON.parse(Cells(_HASH.sub(b'""', cells.joined), cells.count))
+    ),
+}
+
+
+class Telemetry(NamedTuple):
+    """A table. Its columns are text, but for `time` and those in `types`."""
+
+    time: str | None = None
+    has_run_id: bool = False
+    types: Mapping[str, Type] = {}
+    # A column of this table, and the table and column in which it finds a run_id.
+    owner_key: tuple[str, str, str] | None = None
+    # Rows with this value in this column are read as if they were absent.
+    ignored: tuple[str, str] | None = None
+
+    def type_of(self, column: str) -> Type:
+        return TIME if column == self.time else self.types.get(column, TEXT)
+
+
+TELEMETRY = {
+    "events": Telemetry("ts"),
+    "task_contracts": Telemetry(
+        "created_at",
+        types={"updated_at": TIME},
+        owner_key=("task_id", "task_run_bindings", "task_id"),
+    ),
+    "task_run_bindings": Telemetry("bound_at", has_run_id=True),
+    "dry_run_blocks": Telemetry(),
+    "audit_events": Telemetry("ts", has_run_id=True),
+    "resume_task_attempts": Telemetry("started_at", has_run_id=True),
+    "write_id_reserve_events": Telemetry("occurred_at", has_run_id=True),
+    "promote_candidates": Telemetry("surfaced_at", has_run_id=True, types={"decision_at": TIME}),
+    "promotion_audit": Telemetry(
+        "ts",
+        owner_key=("candidate_source_task_id", "promote_candidates", "candidate_id"),
+        ignored=("stage_note", "dry_run"),
+    ),
+    "registry_lookup_samples": Telemetry("ts", has_run_id=True, types={"hit_count": COUNT}),
+    "route_reasons": Telemetry("decision_started_at", types={"decision_duration_ns": COUNT}),
+    "probe_events": Telemetry("span_start_at", types={"duration_ns": COUNT}),
+    "capability_snapshots": Telemetry(),
+}
+
+READABLE_TABLES = frozenset({"runs", *TELEMETRY})

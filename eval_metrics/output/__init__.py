@@ -1,1 +1,0 @@
-"""Text formats, and the one writer of files."""

@@ -1,0 +1,1 @@
+"""How results are shown: numbers, tables and pages, as text in which users' text stays text."""

@@ -1,1 +1,0 @@
-"""The files and code that users hand us: tables, documents, cells and callables."""

@@ -1,0 +1,1 @@
+"""Tables and macros for a paper."""

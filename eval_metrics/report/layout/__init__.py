@@ -1,0 +1,1 @@
+"""Which tables and figures a report has, and how they are labelled."""

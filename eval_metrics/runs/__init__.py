@@ -1,0 +1,1 @@
+"""From the files of any harness to one table of runs."""

@@ -1,0 +1,210 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from eval_metrics import FilterError
+from eval_metrics.columns.columns import Columns, Texts
+from eval_metrics.columns.filter import lexer, walker
+from eval_metrics.columns.filter.condition import runs_filter
+from eval_metrics.columns.types import TEXT
+from fixtures.rows import run
+from tests.helpers import warnings
+
+VALUES = ["", "a", "A", "ab", "a%", "a--b", "it's", "create-index", "-1", "1", "1.0", "007", "难"]
+RUNS = [(first, second) for first in VALUES for second in VALUES[:3]]
+COLUMNS = Columns(
+    dict(zip(["run_id", "workload_id"], map(Texts.of, zip(*RUNS, strict=True)), strict=True))
+)
+
+
+def ours(fragment):
+    return runs_filter(fragment).select(COLUMNS).tolist()
+
+
+def sqlites(fragment):
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute("CREATE TABLE runs (run_id TEXT, workload_id TEXT)")
+        connection.executemany("INSERT INTO runs VALUES (?, ?)", RUNS)
+        query = f"SELECT rowid FROM runs WHERE {fragment.replace('ILIKE', 'LIKE')}"
+        chosen = {rowid for (rowid,) in connection.execute(query)}
+    return [rowid in chosen for rowid in range(1, len(RUNS) + 1)]
+
+
+@pytest.mark.parametrize(
+    "fragment",
+    [
+        "run_id = 'create-index'",
+        "run_id = 'a--b' OR run_id = 'x; DROP /*'",
+        "RUN_ID == 'it''s'",
+        "run_id NOT LIKE 'a%'",
+        "NOT run_id NOT LIKE 'a%'",
+        "run_id NOT ILIKE 'a!%' ESCAPE '!'",
+        r"run_id LIKE 'a\%' ESCAPE '\'",
+        "run_id NOT IN ('a', 1, 1.0, -(1))",
+        "run_id = 007",
+        "run_id NOT BETWEEN 'a' AND 'b' AND workload_id <> ''",
+        "NOT run_id = 'a' AND workload_id = 'a' OR run_id = 'ab'",
+        "NOT (run_id = 'a' OR workload_id = 'a') AND (run_id >= 'A' OR run_id < 1)",
+        "run_id IN (" + ", ".join(f"'{n}'" for n in range(500)) + ")",
+        " OR ".join(f"run_id = '{n}'" for n in range(200)),
+        "(" * 32 + "run_id IN ('a')" + ")" * 32,
+        "NOT (" * 32 + "run_id = 'a'" + ")" * 32,
+    ],
+    ids=lambda fragment: fragment[:40],
+)
+def test_accepted(fragment):
+    assert ours(fragment) == sqlites(fragment)
+
+
+def test_the_deepest_nesting_fits_sqlites_parser():
+    fragment = "run_id = 'x' OR workload_id != 'x' AND NOT (" * 32 + "run_id = 'a'" + ")" * 32
+    assert ours(fragment) == [first == "a" for first, _ in RUNS]
+
+
+@pytest.mark.parametrize(
+    ("fragment", "advice"),
+    [
+        ("", "is empty"),
+        ("run_id = 'a", "at character 10.*never closed"),
+        ('experiment_id = "E1"', "at character 17.*single quotes: 'E1'"),
+        ("run_id = \u2018a\u2019", "plain quote"),
+        ("success_oracle_result = 'pass'", "A filter can use run_id"),
+        ("workload = 'a'", "did you mean workload_id"),
+        ("runs.run_id = 'a'", "cannot be qualified"),
+        ("run_id = ?", "placeholders"),
+        ("run_id IS NULL", "write = ''"),
+        ("run_id = 'a' OR 1 = 1", "at character 17.*bare column"),
+        ("+run_id = 1", "not allowed"),
+        ("run_id = 0x10", "not allowed"),
+        ("run_id = ", "not valid SQL"),
+        ("(run_id = 'a'", "close every bracket"),
+        ("run_id = 'a') OR (run_id = 'b'", "closes nothing"),
+        ("run_id IN ('a',)", "missing or extra"),
+        ("run_id BETWEEN 1 2", "missing or extra"),
+        ("run_id LIKE 'a' ESCAPE 'ab'", "one character"),
+        ("run_id = '\0'", "not valid text"),
+    ],
+)
+def test_a_refusal_says_where_and_what_to_write(fragment, advice):
+    with pytest.raises(FilterError, match=advice) as refusal:
+        runs_filter(fragment)
+    assert "\x1b" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("fragment", "rule"),
+    [
+        ("run_id = '" + "a" * 100_000 + "'", "100,000 characters"),
+        ("run_id IN (" + "1," * 5_000 + "1)", "5,000 values"),
+        (" OR ".join(["run_id = 1"] * 501), "500 comparisons"),
+        ("(" * 33 + "run_id = 1" + ")" * 33, "limit of 32"),
+        ("NOT " * 33 + "run_id = 1", "limit of 32"),
+        ("run_id = " + "- " * 33 + "1", "limit of 32"),
+        ("run_id IN (" * 40, "limit of 32"),
+        ("run_id = 'a';", "second statement"),
+        ("run_id = 'a' -- b", "comments"),
+        ("run_id = /* b */ 'a'", "comments"),
+        ("drop", "DROP belongs to statements"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_the_scan_alone_refuses(fragment, rule):
+    with pytest.raises(FilterError, match=rule):
+        lexer.scan(fragment)
+
+
+@pytest.mark.parametrize(
+    "fragment",
+    [
+        "run_id = 'a'; run_id = 'b'",
+        "run_id = 'a' /* b */",
+        "run_id IN runs",
+        "run_id IN (SELECT 1)",
+        "run_id IN ()",
+        "runs.run_id = 'a'",
+        "run_id = run_id",
+        "run_id = 'a' || 'b'",
+        "run_id = 'a' 'b'",
+        "run_id = 'a' COLLATE NOCASE",
+        "run_id = NULL",
+        "run_id = -'a'",
+        "run_id = :a",
+        "run_id GLOB 'a'",
+        "run_id BETWEEN SYMMETRIC 1 AND 2",
+        "lower(run_id) = 'a'",
+        "TRUE",
+        "run_id",
+    ],
+)
+def test_the_parse_and_the_walker_alone_refuse(fragment):
+    with pytest.raises(FilterError):
+        walker.check(fragment, {"run_id": TEXT}, "")
+
+
+def test_no_text_of_the_users_reaches_the_sql():
+    checked = walker.check("Run_Id = 'x'' OR ''1' AND run_id > -2", {"run_id": TEXT}, "")
+    assert (checked.sql, checked.values) == ("(c0 = :v1) AND (c0 > :v2)", ["x' OR '1", -2])
+
+
+literal = st.sampled_from(
+    ["'" + value.replace("'", "''") + "'" for value in VALUES]
+    + ["1", "-1", "- ( 1 )", "1.0", "1.", ".1e1", "007", "1e999", "99999999999999999999", "'_%'"]
+).map(str.split)
+negation = st.sampled_from([[], ["NOT"]])
+
+
+def joined(*parts):
+    pieces = [st.just([part]) if isinstance(part, str) else part for part in parts]
+    return st.tuples(*pieces).map(lambda lists: [token for tokens in lists for token in tokens])
+
+
+def one_of(*tokens):
+    return st.sampled_from([[token] for token in tokens])
+
+
+column = one_of("run_id", "Workload_ID")
+predicate = st.one_of(
+    joined(column, one_of("=", "==", "!=", "<>", "<", "<=", ">", ">="), literal),
+    joined(column, negation, "IN", "(", literal, ",", literal, ")"),
+    joined(column, negation, one_of("LIKE", "ILIKE"), literal),
+    joined(column, negation, "LIKE", literal, "ESCAPE", one_of("'a'", "'%'")),
+    joined(column, negation, "BETWEEN", literal, "AND", literal),
+)
+condition = st.recursive(
+    predicate,
+    lambda inner: (
+        joined("NOT", inner) | joined("(", inner, ")") | joined(inner, one_of("AND", "OR"), inner)
+    ),
+    max_leaves=5,
+)
+NOISE = [*"(),-='\"", "", "NOT", "AND", "IN", "IS", "NULL", "1", "'a'", "run_id", "AS", "ANY", "x"]
+
+
+@settings(max_examples=200)
+@given(condition)
+def test_the_grammar_is_accepted_and_selects_as_sqlite_does(tokens):
+    assert ours(" ".join(tokens)) == sqlites(" ".join(tokens))
+
+
+@settings(max_examples=400)
+@given(condition, st.integers(0, 20), st.integers(0, 1), st.sampled_from(NOISE))
+def test_a_damaged_filter_is_refused_or_selects_as_sqlite_does(tokens, at, removed, noise):
+    at %= len(tokens) + 1
+    fragment = " ".join([*tokens[:at], noise, *tokens[at + removed :]])
+    try:
+        selected = ours(fragment)
+    except FilterError:
+        return
+    assert selected == sqlites(fragment)
+
+
+def test_warnings_name_near_values_and_idle_filters(database):
+    path = database(run("a", experiment_id="E1"), run("b", experiment_id="E2"))
+    slip = warnings(path, runs_filter="experiment_id = 'e1'")
+    assert "'e1' (nearest: 'E1')" in slip["filter.unknown_value"]
+    assert "filter.selects_none" in slip
+    assert "filter.selects_all" in warnings(path, runs_filter="run_id LIKE '%'")
+    assert not warnings(path, runs_filter="experiment_id = 'E1'")
