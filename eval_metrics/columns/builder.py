@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from eval_metrics.columns.cells import NULL, Cells
+from eval_metrics.columns.cells import NULL, Cells, Chunk
 from eval_metrics.columns.columns import Array, Column
 from eval_metrics.columns.types import Type
-from eval_metrics.loom.observer.scan import CHUNK_ROWS, LARGE_TABLE_ROWS, Chunk
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
 
+# Rows are parsed this many at a time, and in a large table on a second thread.
+CHUNK_ROWS, LARGE_TABLE_ROWS = 4_096, 32_768
 _MAX_BACKLOG = 4
 
 

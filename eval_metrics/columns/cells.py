@@ -62,6 +62,10 @@ class Cells:
         return starts[: self.count], stops[: self.count]
 
 
+# Some rows of a table: the cells of each column, by its name.
+Chunk = dict[str, Cells]
+
+
 def _as_bytes(value: object) -> bytes:
     if isinstance(value, bytes):
         return value.translate(_STILL_INVALID)

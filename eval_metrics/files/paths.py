@@ -46,7 +46,7 @@ def reraise(error: OSError) -> NoReturn:
 
 
 @contextmanager
-def blaming(path: StrPath) -> Iterator[None]:
+def reading(path: StrPath) -> Iterator[None]:
     """Turn the operating system's refusal to read a path into a message that names it."""
     try:
         yield
@@ -56,9 +56,12 @@ def blaming(path: StrPath) -> Iterator[None]:
         ) from error
 
 
+blaming = reading
+
+
 @contextmanager
 def open_text(path: StrPath, max_bytes: int) -> Iterator[TextIO]:
-    with blaming(path):
+    with reading(path):
         status = os.stat(path)
         require_regular_file(path, status)
         if status.st_size > max_bytes:
