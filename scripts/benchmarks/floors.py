@@ -34,8 +34,8 @@ def policies():
     """One pass of csv.DictReader, and a call of each built-in policy on each row."""
     import csv
 
-    from eval_metrics.policies.built_in import built_in_policies
-    from eval_metrics.policies.catalog import read_catalog
+    from eval_metrics.policies.logs.catalog import read_catalog
+    from eval_metrics.policies.replay.built_in import built_in_policies
 
     routes = list(built_in_policies(read_catalog()).values())
     with open("log.csv", newline="") as log:

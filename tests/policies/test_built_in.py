@@ -1,7 +1,7 @@
 import pytest
 
-from eval_metrics.policies.built_in import built_in_policies
-from eval_metrics.policies.catalog import read_catalog
+from eval_metrics.policies.logs.catalog import read_catalog
+from eval_metrics.policies.replay.built_in import built_in_policies
 
 CATALOG = read_catalog()
 FULL_NAME = {name.partition(".")[2]: name for name in CATALOG.positions}

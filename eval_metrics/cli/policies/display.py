@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from eval_metrics.cli.terminal import table_text
 from eval_metrics.errors import counted, listed
-from eval_metrics.policies import Comparison, Estimates, Evaluation, GateResult, Validation, views
-from eval_metrics.policies.comparison import Diff
-from eval_metrics.policies.views import amount
+from eval_metrics.policies import Comparison, Estimates, Evaluation, GateResult, Validation
+from eval_metrics.policies.commands.comparison import ChangedRequest
+from eval_metrics.policies.views import tables as views
+from eval_metrics.policies.views.tables import amount
 from eval_metrics.present.formats import printable
 
 
@@ -69,7 +70,7 @@ def estimates_text(estimates: Estimates) -> str:
     return _lines(summary, "") + table_text(header, rows, numeric=header[1:])
 
 
-def _diff_lines(diff: Diff) -> Iterable[str]:
+def _diff_lines(diff: ChangedRequest) -> Iterable[str]:
     def side(tool: str | None, success: bool, unsafe: bool) -> str:
         outcome = "unsafe" if unsafe else "success" if success else "failure"
         return f"{tool} ({outcome})" if tool else "(error)"

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from eval_metrics.policies.measures import Measures
-from eval_metrics.policies.results import Evaluation
+from eval_metrics.policies.ranking.measures import Measures
+from eval_metrics.policies.ranking.results import Evaluation
 from eval_metrics.present.figures import plain_settings, saved
 
 # Okabe and Ito's colours, with a shape each so that colour is never the only cue.

@@ -8,7 +8,7 @@ import numpy as np
 
 from eval_metrics.errors import counted, quoted
 from eval_metrics.notices import Notice, Severity
-from eval_metrics.policies.log import Log
+from eval_metrics.policies.logs.log import Log
 from eval_metrics.stats.sample import Array
 
 NEARLY_ALL = 0.99

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from eval_metrics.policies.catalog import Catalog
+from eval_metrics.policies.logs.catalog import Catalog
 from eval_metrics.stats.sample import Array
 
 

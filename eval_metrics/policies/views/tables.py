@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eval_metrics.errors import counted, listed
-from eval_metrics.policies.judging import Difference
-from eval_metrics.policies.measures import Measures
-from eval_metrics.policies.results import Evaluation
+from eval_metrics.policies.ranking.measures import Measures
+from eval_metrics.policies.ranking.results import Evaluation
+from eval_metrics.policies.ranking.verdicts import ScoreDifference
 from eval_metrics.stats.intervals import Interval
 from eval_metrics.stats.off_policy import Estimate
 
@@ -131,7 +131,7 @@ def _uncertainty_table(evaluation: Evaluation) -> View:
     return View("95% intervals", header, rows)
 
 
-def _gap(difference: Difference | None) -> str:
+def _gap(difference: ScoreDifference | None) -> str:
     if difference is None:
         return NOT_APPLICABLE
     return bounds(difference.interval, "{:+.2f}".format) + (" (tie)" if difference.tie else "")

@@ -8,14 +8,14 @@ from pathlib import Path
 from eval_metrics.errors import InputError
 from eval_metrics.files.paths import StrPath
 from eval_metrics.files.writer import make_folder
-from eval_metrics.policies import views
-from eval_metrics.policies.candidates import Policies
-from eval_metrics.policies.catalog import DATA
-from eval_metrics.policies.evaluation import run_evaluation
-from eval_metrics.policies.job import Job
-from eval_metrics.policies.results import Evaluation
-from eval_metrics.policies.synthetic import generate_data
-from eval_metrics.policies.weights import WeightsSource
+from eval_metrics.policies.commands.evaluation import run_evaluation
+from eval_metrics.policies.logs.catalog import DATA
+from eval_metrics.policies.logs.synthetic import generate_data
+from eval_metrics.policies.ranking.results import Evaluation
+from eval_metrics.policies.replay.candidates import Policies
+from eval_metrics.policies.replay.job import Job
+from eval_metrics.policies.scoring import WeightsSource
+from eval_metrics.policies.views import tables
 from eval_metrics.present.formats import json_text, markdown_table, markdown_text, printable
 
 DEMO_ROWS = 2_000
@@ -74,7 +74,7 @@ def _markdown(evaluation: Evaluation) -> str:
 
 
 def _html(evaluation: Evaluation) -> str:
-    from eval_metrics.policies.plot import cost_against_success
+    from eval_metrics.policies.views.plot import cost_against_success
 
     return _fill("report.html.jinja", evaluation, text=printable, plot=cost_against_success)
 
@@ -82,4 +82,4 @@ def _html(evaluation: Evaluation) -> str:
 def _fill(template: str, evaluation: Evaluation, **helpers: object) -> str:
     from eval_metrics.present.templates import fill
 
-    return fill(DATA / template, evaluation=evaluation, views=views, **helpers)
+    return fill(DATA / template, evaluation=evaluation, views=tables, **helpers)

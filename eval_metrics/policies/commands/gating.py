@@ -7,11 +7,11 @@ from eval_metrics.errors import InputError
 from eval_metrics.files.documents import read_json
 from eval_metrics.files.paths import StrPath
 from eval_metrics.files.section import Section
-from eval_metrics.policies.candidates import Policies, select
-from eval_metrics.policies.evaluation import run_evaluation
-from eval_metrics.policies.job import Job
-from eval_metrics.policies.results import PolicyResult
-from eval_metrics.policies.weights import WeightsSource
+from eval_metrics.policies.commands.evaluation import run_evaluation
+from eval_metrics.policies.ranking.results import PolicyResult
+from eval_metrics.policies.replay.candidates import Policies, select
+from eval_metrics.policies.replay.job import Job
+from eval_metrics.policies.scoring import WeightsSource
 from eval_metrics.stats.gate import GateOutcome, Requirement, check_threshold
 
 
@@ -33,7 +33,7 @@ LIMITS = {
 
 
 @dataclass(frozen=True)
-class Violation:
+class MissedLimit:
     policy_name: str
     metric: str
     threshold: float
@@ -41,7 +41,7 @@ class Violation:
 
 
 @dataclass(frozen=True)
-class GateResult(GateOutcome[Violation]):
+class GateResult(GateOutcome[MissedLimit]):
     checked: list[str]
 
     def to_dict(self) -> dict[str, Any]:
@@ -104,9 +104,9 @@ def _flag(key: str) -> str:
     return "--" + key.replace("_", "-")
 
 
-def _check(policy: PolicyResult, limit: Limit, threshold: float) -> Violation | None:
+def _check(policy: PolicyResult, limit: Limit, threshold: float) -> MissedLimit | None:
     for metric in limit.metrics:
         actual = policy.metrics[metric]
         if not Requirement(metric, limit.comparison, threshold).is_met_by(actual):
-            return Violation(policy.policy_name, metric, threshold, actual)
+            return MissedLimit(policy.policy_name, metric, threshold, actual)
     return None

@@ -6,9 +6,9 @@ from typing import Self
 
 from eval_metrics.files.paths import StrPath
 from eval_metrics.files.writer import OutputFile
-from eval_metrics.policies.candidates import Candidate, Policies, load_candidates
-from eval_metrics.policies.catalog import Catalog, read_catalog
-from eval_metrics.policies.weights import Weights, WeightsSource, read_weights
+from eval_metrics.policies.logs.catalog import Catalog, read_catalog
+from eval_metrics.policies.replay.candidates import Candidate, Policies, load_candidates
+from eval_metrics.policies.scoring import Weights, WeightsSource, read_weights
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from typing import Any
 
 from eval_metrics.errors import InputError, listed, quoted, suggestion
 from eval_metrics.files.user_code import accepts, load
-from eval_metrics.policies.built_in import Route, built_in_policies
-from eval_metrics.policies.catalog import Catalog
+from eval_metrics.policies.logs.catalog import Catalog
+from eval_metrics.policies.replay.built_in import Route, built_in_policies
 
 # Objects or specs by name; or texts as --policy takes them.
 Policies = Mapping[str, object] | Iterable[str] | None

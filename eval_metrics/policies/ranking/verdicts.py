@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from eval_metrics.policies.measures import Metrics
+from eval_metrics.policies.ranking.measures import Metrics
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, Interval, mean_interval
 from eval_metrics.stats.sample import Array
 
@@ -24,7 +24,7 @@ MIN_DIFFERING_REQUESTS = 6
 
 
 @dataclass(frozen=True)
-class Difference:
+class ScoreDifference:
     """A policy's score minus the winner's, paired by request."""
 
     value: float
@@ -39,12 +39,12 @@ def ranking(metrics: Mapping[str, Metrics]) -> list[str]:
     return sorted(metrics, key=lambda name: (-metrics[name]["score"], name))
 
 
-def paired_difference(scores: Array, winner_scores: Array) -> Difference:
+def paired_difference(scores: Array, winner_scores: Array) -> ScoreDifference:
     differences = scores - winner_scores
     interval = mean_interval(differences, DEFAULT_CONFIDENCE)
     is_behind = interval.high is not None and interval.high < 0
     tie = not is_behind or np.count_nonzero(differences) < MIN_DIFFERING_REQUESTS
-    return Difference(float(differences.mean()), interval, bool(tie))
+    return ScoreDifference(float(differences.mean()), interval, bool(tie))
 
 
 def is_on_pareto_front(metrics: Metrics, rivals: Iterable[Metrics]) -> bool:

@@ -8,8 +8,8 @@ from eval_metrics.errors import InputError
 from eval_metrics.files.paths import StrPath
 from eval_metrics.files.tables import read_batches
 from eval_metrics.files.values import read_number
-from eval_metrics.policies import columns
-from eval_metrics.policies.columns import ID_COLUMN, CellType, Problem
+from eval_metrics.policies.logs import cells
+from eval_metrics.policies.logs.cells import ID_COLUMN, CellType, Problem
 from eval_metrics.stats.off_policy import Estimates, RewardModel, importance_sampling
 from eval_metrics.stats.sample import Array
 
@@ -34,11 +34,11 @@ def estimate(
         raise InputError(f"--target-prob is {target_prob}. Give a column, or a number from 0 to 1.")
     rewards, propensities, targets, logged_model, target_model = _read_columns(
         log,
-        (reward, columns.parse_reward),
-        (propensity, columns.parse_propensity),
-        (str(target_prob) if constant is None else None, columns.parse_probability),
-        (reward_model, columns.parse_reward),
-        (target_reward_model, columns.parse_reward),
+        (reward, cells.parse_reward),
+        (propensity, cells.parse_propensity),
+        (str(target_prob) if constant is None else None, cells.parse_probability),
+        (reward_model, cells.parse_reward),
+        (target_reward_model, cells.parse_reward),
     )
     return importance_sampling(
         rewards,
@@ -64,7 +64,7 @@ def _read_columns(path: StrPath, *wanted: tuple[str | None, Callable[[str], floa
         for at, (name, kind) in typed.items():
             batches[at].append(kind.read(table, name, problems))
         if problems:
-            raise InputError(f"{path}, {columns.first_of(problems)}")
+            raise InputError(f"{path}, {cells.first_of(problems)}")
     values = [np.concatenate(parts) for parts in batches]
-    columns.require_rows(path, len(values[0]))
+    cells.require_rows(path, len(values[0]))
     return values

@@ -11,17 +11,17 @@ from eval_metrics.errors import InputError, nearest, quoted
 from eval_metrics.files.documents import json_or_none
 from eval_metrics.files.paths import StrPath
 from eval_metrics.files.tables import Table, read_batches
-from eval_metrics.policies import columns
-from eval_metrics.policies.catalog import TOOL_SEPARATOR, Catalog
-from eval_metrics.policies.columns import ID_COLUMN, CellType, Problem
-from eval_metrics.policies.log import Log, Requests
+from eval_metrics.policies.logs import cells
+from eval_metrics.policies.logs.catalog import TOOL_SEPARATOR, Catalog
+from eval_metrics.policies.logs.cells import ID_COLUMN, CellType, Problem
+from eval_metrics.policies.logs.log import Log, Requests
 from eval_metrics.stats.sample import Array
 
 REQUIRED = (
     *(ID_COLUMN, "user_query", "intent", "available_tools", "chosen_tool", "oracle_tool"),
     *("success", "cost", "latency_ms", "requires_approval", "approval_granted", "unsafe_action"),
 )
-OFF_POLICY = {"propensity_score": columns.parse_propensity, "reward": columns.parse_reward}
+OFF_POLICY = {"propensity_score": cells.parse_propensity, "reward": cells.parse_reward}
 
 
 def read_log(path: StrPath, catalog: Catalog) -> Log:
@@ -30,7 +30,7 @@ def read_log(path: StrPath, catalog: Catalog) -> Log:
     reader.read(path, stop_at_problem=True)
     if reader.problems:
         raise InputError(
-            f"{path}, {columns.first_of(reader.problems)} "
+            f"{path}, {cells.first_of(reader.problems)} "
             "To list every problem, run eval-metrics policies validate."
         )
     return reader.log()
@@ -46,8 +46,8 @@ class LogReader:
         self._batches: dict[str, list[Array]] = defaultdict(list)
         self._line_of_id: dict[str, int] = {}
         self._has_off_policy = False
-        boolean = CellType(columns.parse_boolean, bool)
-        amount = CellType(columns.parse_amount, float)
+        boolean = CellType(cells.parse_boolean, bool)
+        amount = CellType(cells.parse_amount, float)
         tool = CellType(self._parse_tool, int)
         self._types = {
             "intent": CellType(str),
@@ -72,7 +72,7 @@ class LogReader:
             self._add(table)
             if self.problems and stop_at_problem:
                 return
-        columns.require_rows(path, self.sound_rows + len(self.problems))
+        cells.require_rows(path, self.sound_rows + len(self.problems))
 
     def log(self) -> Log:
         values = {name: np.concatenate(parts) for name, parts in self._batches.items()}

@@ -12,7 +12,7 @@ from eval_metrics.files.paths import StrPath
 from eval_metrics.files.section import Section
 from eval_metrics.stats.sample import Array
 
-DATA = Path(__file__).with_name("data")
+DATA = Path(__file__).parent.with_name("data")
 TOOL_SEPARATOR = "|"
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from eval_metrics.policies.catalog import Catalog
+from eval_metrics.policies.logs.catalog import Catalog
 
 Route = Callable[..., object]
 Metadata = Mapping[str, bool]
@@ -97,7 +97,8 @@ class _Examples:
         """Shortlist the tools that look relevant, and choose among those."""
         approved, topic = metadata["approval_granted"], intent.partition("_")[0]
         ranked = sorted(
-            available_tools, key=lambda name: (topic not in name, name[:5] != "docs.", name)
+            available_tools,
+            key=lambda name: (topic not in name, not name.startswith("docs."), name),
         )
         shortlist = ranked[:_SHORTLIST_SIZE]
         is_refund = intent == "refund_request" and approved
@@ -108,7 +109,7 @@ class _Examples:
 
     def _safest(self, tools: list[str]) -> str:
         """The first safe tool or, with none, the first."""
-        return next(filter(self._safe.__contains__, tools), tools[0])
+        return next((tool for tool in tools if tool in self._safe), tools[0])
 
 
 def _first(wanted: Sequence[str], available: list[str]) -> str | None:

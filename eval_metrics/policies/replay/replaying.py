@@ -1,15 +1,16 @@
 """The leakage guard: the only place where a policy is called, and it holds only the requests."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from eval_metrics.errors import counted, quoted
 from eval_metrics.notices import Notice
-from eval_metrics.policies.candidates import Candidate, failure_text
-from eval_metrics.policies.catalog import Catalog
-from eval_metrics.policies.log import Requests
+from eval_metrics.policies.logs.catalog import Catalog
+from eval_metrics.policies.logs.log import Log, Requests
+from eval_metrics.policies.replay.candidates import Candidate, failure_text
+from eval_metrics.policies.scoring import Decisions
 from eval_metrics.stats.sample import Array
 
 RAISED = "router.error"
@@ -21,7 +22,7 @@ _EXPLANATIONS = {
 
 
 @dataclass
-class Errors:
+class _Errors:
     """By warning code: how many there were, and the first one's row and cause."""
 
     counts: Counter[str] = field(default_factory=Counter)
@@ -33,7 +34,32 @@ class Errors:
             self.first[code] = row, _described(cause)
 
 
-def replay(candidate: Candidate, requests: Requests, catalog: Catalog) -> tuple[Array, Errors]:
+@dataclass(frozen=True)
+class Replay:
+    """One policy's decisions: as logged, and with the unrequested approvals withdrawn."""
+
+    name: str
+    as_logged: Decisions
+    worst_case: Decisions
+    warnings: list[Notice]
+
+
+def replay_log(candidate: Candidate, log: Log, *, worst_case: bool = True) -> Replay:
+    """With no approval to withdraw, or with `worst_case` off, there is only one replay."""
+    first = second = _decide(candidate, log, log.approved)
+    if worst_case and log.unrequested_approval.any():
+        second = _decide(candidate, log, log.approved & ~log.unrequested_approval)
+    warnings = _error_warnings(log.request_id, first[1], second[1])
+    return Replay(candidate.name, first[0], second[0], warnings)
+
+
+def _decide(candidate: Candidate, log: Log, approved: Array) -> tuple[Decisions, _Errors]:
+    requests = replace(log.requests, approval_granted=approved.tolist())
+    tools, errors = _ask(candidate, requests, log.catalog)
+    return Decisions(log.catalog, tools, log.oracle_tool, requests.intent, approved), errors
+
+
+def _ask(candidate: Candidate, requests: Requests, catalog: Catalog) -> tuple[Array, _Errors]:
     """The position of the tool that a policy picks for each request.
 
     Every request is asked, in order, with arguments of its own: a policy may keep state, draw
@@ -41,7 +67,7 @@ def replay(candidate: Candidate, requests: Requests, catalog: Catalog) -> tuple[
     """
     route, positions = candidate.start(), catalog.positions
     picks: list[int] = []
-    errors = Errors()
+    errors = _Errors()
     for query, intent, available, approved in zip(
         requests.user_query,
         requests.intent,
@@ -70,7 +96,7 @@ def replay(candidate: Candidate, requests: Requests, catalog: Catalog) -> tuple[
     return np.fromiter(picks, np.intp), errors
 
 
-def error_warnings(ids: list[str], as_logged: Errors, worst_case: Errors) -> list[Notice]:
+def _error_warnings(ids: list[str], as_logged: _Errors, worst_case: _Errors) -> list[Notice]:
     """One warning for each kind of error in a policy's replays."""
     notices = []
     for code, (what, remedy) in _EXPLANATIONS.items():

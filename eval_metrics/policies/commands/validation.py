@@ -7,10 +7,10 @@ from eval_metrics.errors import InputError
 from eval_metrics.files.paths import StrPath, open_text
 from eval_metrics.files.tables import MAX_TABLE_BYTES
 from eval_metrics.notices import Notice
-from eval_metrics.policies.audit import audit
-from eval_metrics.policies.catalog import read_catalog
-from eval_metrics.policies.columns import Problem
-from eval_metrics.policies.log_reader import LogReader
+from eval_metrics.policies.logs.audit import audit
+from eval_metrics.policies.logs.catalog import read_catalog
+from eval_metrics.policies.logs.cells import Problem
+from eval_metrics.policies.logs.reader import LogReader
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from eval_metrics.policies.log import Log
-from eval_metrics.policies.scoring import score
-from eval_metrics.policies.trial import Trial
-from eval_metrics.policies.weights import Weights
+from eval_metrics.policies.logs.log import Log
+from eval_metrics.policies.replay.replaying import Replay
+from eval_metrics.policies.scoring import Weights, score
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, Interval, mean_interval
 from eval_metrics.stats.kinds import SCALAR, Kind, Mean, Rate
 from eval_metrics.stats.sample import Array, Sample
@@ -27,8 +26,8 @@ class Measures:
         return {"metrics": dict(self.metrics), "intervals": intervals}
 
 
-def measure_trial(trial: Trial, log: Log, weights: Weights) -> Measures:
-    decisions, worst = trial.as_logged, trial.worst_case
+def measure_replay(replay: Replay, log: Log, weights: Weights) -> Measures:
+    decisions, worst = replay.as_logged, replay.worst_case
     measures = _measure(
         **decisions.scored_outcomes(),
         unsafe_action_rate_worst_case=_more_often(decisions.unsafe, worst.unsafe),

@@ -1,13 +1,12 @@
 """What an evaluation found, and its JSON."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from eval_metrics.notices import Notice
-from eval_metrics.policies.judging import Difference, Verdict
-from eval_metrics.policies.measures import MIN_SUPPORT, Measures
-from eval_metrics.policies.trial import naming
-from eval_metrics.policies.weights import Weights
+from eval_metrics.policies.ranking.measures import MIN_SUPPORT, Measures
+from eval_metrics.policies.ranking.verdicts import ScoreDifference, Verdict
+from eval_metrics.policies.scoring import Weights
 from eval_metrics.stats.off_policy import Estimates
 
 SCHEMA_VERSION = "2"
@@ -19,7 +18,7 @@ class PolicyResult(Measures):
     """`difference_from_winner` is None for the winner, and `off_policy` without an estimate."""
 
     policy_name: str
-    difference_from_winner: Difference | None
+    difference_from_winner: ScoreDifference | None
     pareto_front: bool
     verdict: Verdict
     verdict_reasons: list[str]
@@ -96,7 +95,7 @@ class Evaluation:
     @property
     def all_warnings(self) -> list[Notice]:
         """The log's warnings, then each policy's under its name."""
-        named = (naming(policy.policy_name, policy.warnings) for policy in self.policies)
+        named = (prefixed(policy.policy_name, policy.warnings) for policy in self.policies)
         return self.warnings + [notice for notices in named for notice in notices]
 
     def to_dict(self) -> dict[str, Any]:
@@ -112,3 +111,8 @@ class Evaluation:
             "logged_policy": self.logged_policy.to_dict(),
             "warnings": [notice.to_dict() for notice in self.warnings],
         }
+
+
+def prefixed(policy_name: str, notices: list[Notice]) -> list[Notice]:
+    """A policy's warnings, fit to stand among those of others."""
+    return [replace(notice, message=f"{policy_name}: {notice.message}") for notice in notices]

@@ -12,7 +12,7 @@ from eval_metrics.files.documents import read_yaml
 from eval_metrics.files.paths import StrPath
 from eval_metrics.files.tables import JSON_LINES_SUFFIXES
 from eval_metrics.files.writer import OutputFile
-from eval_metrics.policies.catalog import DATA, TOOL_SEPARATOR, Catalog, read_catalog
+from eval_metrics.policies.logs.catalog import DATA, TOOL_SEPARATOR, Catalog, read_catalog
 from eval_metrics.policies.scoring import Decisions
 from eval_metrics.present.formats import Cell, csv_text
 

@@ -8,19 +8,19 @@ import numpy as np
 from eval_metrics.errors import InputError
 from eval_metrics.files.paths import StrPath
 from eval_metrics.notices import Notice
-from eval_metrics.policies.audit import audit
-from eval_metrics.policies.candidates import Policies, select
-from eval_metrics.policies.job import Job
-from eval_metrics.policies.log import Log
-from eval_metrics.policies.log_reader import read_log
-from eval_metrics.policies.scoring import Decisions
-from eval_metrics.policies.trial import naming, run_trial
-from eval_metrics.policies.weights import WeightsSource
+from eval_metrics.policies.logs.audit import audit
+from eval_metrics.policies.logs.log import Log
+from eval_metrics.policies.logs.reader import read_log
+from eval_metrics.policies.ranking.results import prefixed
+from eval_metrics.policies.replay.candidates import Policies, select
+from eval_metrics.policies.replay.job import Job
+from eval_metrics.policies.replay.replaying import replay_log
+from eval_metrics.policies.scoring import Decisions, WeightsSource
 from eval_metrics.stats.sample import Array
 
 
 @dataclass(frozen=True)
-class Diff:
+class ChangedRequest:
     """A tool is None for an error. The deltas are B's minus A's."""
 
     request_id: str
@@ -43,7 +43,7 @@ class Comparison:
     policy_a: str
     policy_b: str
     summary: dict[str, int]
-    diffs: list[Diff]
+    diffs: list[ChangedRequest]
     warnings: list[Notice]
 
     def to_dict(self) -> dict[str, Any]:
@@ -72,8 +72,8 @@ def compare(
     job = Job.load(log, policies, catalog, weights)
     pair = [select(job.candidates, name) for name in (policy_a, policy_b)]
     logged = read_log(log, job.catalog)
-    trials = [run_trial(candidate, logged, worst_case=False) for candidate in pair]
-    a, b = (trial.as_logged for trial in trials)
+    replays = [replay_log(candidate, logged, worst_case=False) for candidate in pair]
+    a, b = (replay.as_logged for replay in replays)
 
     regressed = _is_worse(b, than=a)
     improved = _is_worse(a, than=b) & ~regressed
@@ -87,7 +87,7 @@ def compare(
         for row in sorted(np.flatnonzero(rows).tolist(), key=logged.request_id.__getitem__)
     ]
     counts = {"regressed": regressed, "improved": improved, "neutral": neutral}
-    errors = [notice for trial in trials for notice in naming(trial.name, trial.warnings)]
+    errors = [notice for replay in replays for notice in prefixed(replay.name, replay.warnings)]
     return Comparison(
         policy_a,
         policy_b,
@@ -101,7 +101,9 @@ def _is_worse(new: Decisions, *, than: Decisions) -> Array:
     return np.asarray((new.unsafe & ~than.unsafe) | (than.success & ~new.success))
 
 
-def _diffs(log: Log, a: Decisions, b: Decisions, class_of_row: dict[int, str]) -> list[Diff]:
+def _diffs(
+    log: Log, a: Decisions, b: Decisions, class_of_row: dict[int, str]
+) -> list[ChangedRequest]:
     rows = list(class_of_row)
     deltas = b.cost - a.cost, b.latency_ms - a.latency_ms
     columns = [
@@ -111,4 +113,4 @@ def _diffs(log: Log, a: Decisions, b: Decisions, class_of_row: dict[int, str]) -
         *(log.catalog.names(side.tool[rows]) for side in (a, b)),
         *(column[rows].tolist() for column in (a.success, b.success, a.unsafe, b.unsafe, *deltas)),
     ]
-    return [Diff(*cells) for cells in zip(*columns, strict=True)]
+    return [ChangedRequest(*cells) for cells in zip(*columns, strict=True)]

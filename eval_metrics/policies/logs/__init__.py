@@ -1,0 +1,1 @@
+"""The log of decisions and the catalog of tools: reading, auditing and generating them."""

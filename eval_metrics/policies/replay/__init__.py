@@ -1,0 +1,1 @@
+"""Loading the candidate policies, and asking each about every request of a log."""
