@@ -4,7 +4,6 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import accumulate
 from typing import Any
 
 from eval_metrics.errors import InputError, quoted
@@ -15,7 +14,7 @@ MAX_JSON_BYTES = 256 << 20
 MAX_SETTINGS_BYTES = 1 << 20
 
 _EXPONENT = re.compile(r"[-+]?[0-9]+(?:\.[0-9]*)?[eE][-+]?[0-9]+$")
-_ALL_BUT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]+', re.DOTALL)
+_CONTAINERS = (dict, list)
 
 
 def _refuse_constant(name: str) -> None:
@@ -30,22 +29,43 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return mapping
 
 
+# Python writes NaN and Infinity, which JSON does not have.
+LENIENT = json.JSONDecoder()
 _STRICT = json.JSONDecoder(parse_constant=_refuse_constant)
 _DOCUMENT = json.JSONDecoder(parse_constant=_refuse_constant, object_pairs_hook=_unique_keys)
 
 
 def parse_json(text: str, decoder: json.JSONDecoder = _STRICT) -> Any:
     """Strict JSON. Raises ValueError, also for nesting past the limit."""
-    if text.count("[") + text.count("{") > MAX_JSON_DEPTH:
-        depths = accumulate(1 if mark in "[{" else -1 for mark in _ALL_BUT_BRACKETS.sub("", text))
-        if any(depth > MAX_JSON_DEPTH for depth in depths):
-            raise ValueError(f"nested deeper than the limit of {MAX_JSON_DEPTH}")
-    return decoder.decode(text)
-
-
-def json_or_none(text: str) -> Any:
+    too_deep = f"nested deeper than the limit of {MAX_JSON_DEPTH}"
     try:
-        return parse_json(text)
+        value = decoder.decode(text)
+    except RecursionError:
+        raise ValueError(too_deep) from None
+    if text.count("[") + text.count("{") > MAX_JSON_DEPTH and _is_too_deep(value):
+        raise ValueError(too_deep)
+    return value
+
+
+def _is_too_deep(value: Any) -> bool:
+    """Python's own limit differs between versions, and would be met later, by other code."""
+    level = [value]
+    for _ in range(MAX_JSON_DEPTH):
+        level = [
+            member
+            for parent in level
+            if isinstance(parent, _CONTAINERS)
+            for member in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(member, _CONTAINERS)
+        ]
+        if not level:
+            return False
+    return True
+
+
+def json_or_none(text: str, decoder: json.JSONDecoder = _STRICT) -> Any:
+    try:
+        return parse_json(text, decoder)
     except ValueError:
         return None
 

@@ -1,0 +1,77 @@
+"""JSON values as cells, and dotted names that reach into them."""
+
+import json
+import math
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+from eval_metrics.files.documents import LENIENT, json_or_none
+
+# Past this, a float no longer stands for one whole number.
+_LARGEST_EXACT = 2**53
+
+
+def cell_text(value: Any) -> str | None:
+    """A value of JSON, a spreadsheet or Python as the text of a cell. None if it is missing.
+
+    Equal numbers get one spelling, so that 0 and 0.0 are one label.
+    """
+    if isinstance(value, str):
+        return value.strip()
+    if value is None:
+        return None
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float):
+        if value.is_integer() and abs(value) <= _LARGEST_EXACT:
+            return str(int(value))
+        return None if math.isnan(value) else str(value)
+    if isinstance(value, dict | list | tuple):
+        return json.dumps(value, separators=(",", ":"), ensure_ascii=False, default=_plain)
+    if hasattr(value, "tolist"):
+        return cell_text(_plain(value))
+    text = value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+    return None if text in ("<NA>", "NaT") else text  # pandas' missing values
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays as Python's, and anything else as its text."""
+    kind = getattr(getattr(value, "dtype", None), "kind", "")
+    if kind == "f" and not value.ndim:
+        return float(str(value))  # 0.1 in 32 bits stays 0.1
+    return value.tolist() if kind and kind not in "Mm" else str(value)
+
+
+def split_dotted(name: str, columns: Collection[str]) -> tuple[str, str] | None:
+    """The column that a dotted name starts with, and the path inside its cells.
+
+    None if the name starts with no column, or is itself one.
+    """
+    if name in columns:
+        return None
+    column = name
+    while "." in column:
+        column = column.rpartition(".")[0]
+        if column in columns:
+            return column, name[len(column) + 1 :]
+    return None
+
+
+def cell_at(cell: Any, path: str) -> str | None:
+    """The text of what a dotted path leads to, in a JSON value or in the text of one.
+
+    Keys match in any case and may hold dots, and a number picks from a list. None if the path
+    leads nowhere, and '' if it leads to null.
+    """
+    if isinstance(cell, str):
+        cell = json_or_none(cell, LENIENT) if cell.lstrip().startswith(("{", "[")) else None
+    if isinstance(cell, Mapping):
+        members = {str(key).strip().lower(): value for key, value in cell.items()}
+    elif isinstance(cell, Sequence):
+        members = {str(at): value for at, value in enumerate(cell)}
+    else:
+        return None
+    if path.lower() in members:
+        return cell_text(members[path.lower()]) or ""
+    split = split_dotted(path.lower(), members)
+    return cell_at(members[split[0]], split[1]) if split else None
