@@ -8,6 +8,7 @@ import numpy as np
 from eval_metrics.columns.cells import NULL, Cells, Chunk
 from eval_metrics.columns.columns import Array, Column
 from eval_metrics.columns.types import Type
+from eval_metrics.files.values import is_missing
 
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
@@ -90,6 +91,6 @@ class Builder:
     def _note_unreadable(self, name: str, cells: Cells, column: Column) -> None:
         raw = cells.split()
         for row in np.flatnonzero(~column.recorded).tolist():
-            if raw[row] != NULL and raw[row].strip():
-                text = raw[row][:100].decode(errors="replace")
+            text = raw[row][:100].decode(errors="replace")
+            if raw[row] != NULL and not is_missing(text):
                 self._unreadable.setdefault(name, {})[self._rows + row] = text

@@ -19,6 +19,8 @@ JOINT = "\x1f"
 
 @dataclass(frozen=True)
 class Cells:
+    """The raw cells of one column, with SEPARATOR between them and NULL for those that are."""
+
     joined: bytes
     count: int
 
@@ -52,6 +54,13 @@ class Cells:
 
     def split(self) -> list[bytes]:
         return self.joined.split(SEPARATOR) if self.count else []
+
+    def equal_at(self, rows: Array, word: bytes) -> Array:
+        """Which of these rows, whose cells are all as long as the word, hold it."""
+        positions = self.spans[0][rows, None] + np.arange(len(word))
+        found = np.frombuffer(self.joined, np.uint8)[positions]
+        equal: Array = (found == np.frombuffer(word, np.uint8)).all(axis=1)
+        return equal
 
     @cached_property
     def spans(self) -> tuple[Array, Array]:

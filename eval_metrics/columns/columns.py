@@ -1,13 +1,16 @@
 """Typed columns, in which each entry is either recorded or not."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from eval_metrics.columns.packed import PackedLabels, chained_labels
+from eval_metrics.files.values import MISSING_WORDS
 
 Array = NDArray[Any]
 Item = TypeVar("Item", bound=Hashable)
@@ -83,12 +86,14 @@ class Column:
         """This column, with the other's entries where it records none."""
         if self.recorded.all() or not other.recorded.any():
             return self
-        return self.followed_by([other]).take(np.arange(len(self)) + len(self) * ~self.recorded)
+        rows = np.arange(len(self))
+        return self.followed_by([other]).take(np.where(self.recorded, rows, rows + len(self)))
 
     def without(self, dropped: Array) -> Self:
         if not dropped.any():
             return self
-        return replace(self, values=self.values * ~dropped, recorded=self.recorded & ~dropped)
+        values = np.where(dropped, self.values.dtype.type(0), self.values)
+        return replace(self, values=values, recorded=self.recorded & ~dropped)
 
     def cleared(self) -> Self:
         """With nothing kept of the entries that are not recorded, such as undecodable text."""
@@ -110,7 +115,7 @@ class Texts(Column):
     The first label is ''. Labels may repeat, until `distinct` is called.
     """
 
-    labels: list[str]
+    labels: Any  # a Sequence[str]
 
     @classmethod
     def of(cls, texts: Sequence[str | None]) -> "Texts":
@@ -140,14 +145,17 @@ class Texts(Column):
         is_used[self.values] = True
         used = np.flatnonzero(is_used)
         results = np.zeros(len(self.labels), dtype)
-        results[used] = np.fromiter((function(self.labels[at]) for at in used.tolist()), dtype)
+        results[used] = np.fromiter(map(function, self._labels_at(used)), dtype)
         by_row: Array = results[self.values]
         return by_row
 
     def equals(self, text: str) -> Array:
-        return self.each(text.__eq__)
+        return self.is_in({text})
 
     def is_in(self, texts: Collection[str]) -> Array:
+        if isinstance(self.labels, PackedLabels):
+            by_row: Array = self.labels.is_in(texts)[self.values]
+            return by_row
         return self.each(texts.__contains__)
 
     def same_as(self, other: "Texts") -> Array:
@@ -155,15 +163,33 @@ class Texts(Column):
         same: Array = codes[: len(self)] == codes[len(self) :]
         return same
 
+    def blank_missing(self) -> "Texts":
+        """With NA, null and the other words for a missing value as empty text, still recorded."""
+        if not isinstance(self.labels, PackedLabels) and MISSING_WORDS.isdisjoint(self.labels):
+            return self
+        return replace(self, values=np.where(self.is_in(MISSING_WORDS), 0, self.values))
+
     def followed_by(self, others: Sequence[Self]) -> Self:
-        labels, shifted = list(self.labels), []
+        shifted, offset = [], len(self.labels) - 1
         for other in others:
-            shifted.append(replace(other, values=(other.values + len(labels) - 1) * other.filled))
-            labels += other.labels[1:]
+            shifted.append(replace(other, values=np.where(other.filled, other.values + offset, 0)))
+            offset += len(other.labels) - 1
+        labels = chained_labels([self.labels, *(other.labels[1:] for other in others)])
         return replace(super().followed_by(shifted), labels=labels)
 
     def distinct(self) -> "Texts":
-        return self.relabelled(self.labels)
+        """The same texts, with each label once."""
+        if not isinstance(self.labels, PackedLabels):
+            return self.relabelled(self.labels)
+        if self.labels.all_differ():
+            return self
+        codes, labels = self.labels.factorize()
+        return Texts(codes[self.values], self.recorded, labels)
+
+    def has_repeats(self) -> bool:
+        """Whether two rows have the same text. Empty ones do not count."""
+        codes = self.distinct().values
+        return bool(np.bincount(codes, minlength=2)[1:].max() > 1)
 
     def relabelled(self, labels: Sequence[str | None]) -> "Texts":
         """Each label replaced by the one in its place; None makes its rows unrecorded."""
@@ -172,15 +198,23 @@ class Texts(Column):
 
     def sort_keys(self) -> Array:
         """Numbers that order the rows as their texts do."""
+        if isinstance(self.labels, PackedLabels):
+            ranks: Array = self.labels.ranks()[self.values]
+            return ranks
         place = {label: at for at, label in enumerate(sorted(set(self.labels)))}
         return self.each(place.__getitem__, np.int32)
 
     def at(self, row: int) -> str:
-        label: str = self.labels[self.values[row]]
-        return label
+        return str(self.labels[int(self.values[row])])
 
     def tolist(self) -> list[str]:
-        return list(map(self.labels.__getitem__, self.values.tolist()))
+        return list(self._labels_at(self.values))
+
+    def _labels_at(self, positions: Array) -> Iterable[str]:
+        if isinstance(self.labels, PackedLabels) and len(positions) <= len(self.labels):
+            return self.labels.take(positions)
+        labels = self.labels if isinstance(self.labels, list) else list(self.labels)
+        return map(labels.__getitem__, positions.tolist())
 
 
 class Columns:

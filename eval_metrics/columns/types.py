@@ -8,15 +8,24 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eval_metrics.columns.cells import NULL, SEPARATOR, Cells
-from eval_metrics.columns.columns import Column, Texts, factorize
+from eval_metrics.columns.columns import Array, Column, Texts, factorize
+from eval_metrics.columns.packed import PackedLabels
 from eval_metrics.columns.timestamps import parse_timestamps
-from eval_metrics.files.values import read_amount, read_boolean, read_count, read_number
+from eval_metrics.files.values import (
+    MISSING_WORDS,
+    read_amount,
+    read_boolean,
+    read_count,
+    read_number,
+)
 
 _DIGITS_AND_SEPARATOR = b"0123456789" + SEPARATOR
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 class Type(NamedTuple):
+    """The type of a column: what a cell must hold, in words for a message, and how it is read."""
+
     name: str
     expected: str
     parse: Callable[[Cells], Column]
@@ -47,13 +56,19 @@ def parse_texts(cells: Cells) -> Texts:
 
 def _parse_ids(cells: Cells) -> Texts:
     """Text that differs in every row, where looking for repeats would be wasted."""
-    if (lines := cells.joined.replace(SEPARATOR, b"\n")).isascii():
-        labels = ["", *lines.decode().split("\n")]
-        if len(labels) == cells.count + 1 and labels.count("") == 1:
-            return Texts(
-                np.arange(1, len(labels), dtype=np.int32), np.ones(cells.count, bool), labels
-            )
+    starts, stops = cells.spans
+    content = cells.joined.replace(SEPARATOR, b" ")
+    if content.isascii() and (labels := PackedLabels.from_spans(content, starts, stops)):
+        return packed_texts(labels, stops > starts)
     return parse_texts(cells)
+
+
+def packed_texts(labels: PackedLabels, is_filled: Array) -> Texts:
+    """A row for each label but the first."""
+    if not is_filled.all():
+        labels = labels.take(np.concatenate([[True], is_filled]))
+    codes = np.where(is_filled, np.cumsum(is_filled, dtype=np.int32), 0)
+    return Texts(codes, np.ones(len(codes), bool), labels)
 
 
 def _parse_each(read: Callable[[str], Any], dtype: Any, cells: Cells) -> Column:
@@ -75,9 +90,14 @@ def _parse_counts(cells: Cells) -> Column:
 def text_type(expected: str, normalise: Callable[[str], str | None]) -> Type:
     """Text with one spelling for each value. `normalise` gives None for what it cannot read."""
 
+    def spelling(label: str) -> str | None:
+        if label in MISSING_WORDS:  # it stays as a group's label, where it can be one
+            return "" if normalise(label) is None else label
+        return label and normalise(label)
+
     def parse(cells: Cells) -> Texts:
         texts = parse_texts(cells)
-        return texts.relabelled([label and normalise(label) for label in texts.labels])
+        return texts.relabelled(list(map(spelling, texts.labels)))
 
     return Type("text", expected, parse)
 
@@ -85,7 +105,13 @@ def text_type(expected: str, normalise: Callable[[str], str | None]) -> Type:
 def _parse_presence(cells: Cells) -> Texts:
     starts, stops = cells.spans
     is_null = np.frombuffer(cells.joined + b" ", np.uint8)[starts] == NULL[0]
-    return Texts(((stops > starts) & ~is_null).astype(np.int32), ~is_null, ["", "*"])
+    is_filled = (stops > starts) & ~is_null
+    short = np.flatnonzero(is_filled & (stops - starts <= max(map(len, MISSING_WORDS))))
+    lengths = stops[short] - starts[short]
+    for word in map(str.encode, MISSING_WORDS if len(short) else ()):
+        rows = short[lengths == len(word)]
+        is_filled[rows[cells.equal_at(rows, word)]] = False
+    return Texts(is_filled.astype(np.int32), ~is_null, ["", "*"])
 
 
 TEXT = Type("text", "UTF-8 text", parse_texts)
@@ -102,4 +128,6 @@ DURATION = Type(
 BOOLEAN = Type(
     "boolean", "true/false, 1/0 or yes/no", partial(_parse_each, read_boolean, bool), bool
 )
-TIME = Type("timestamp", "an RFC 3339 timestamp, as 2026-07-02T10:00:05Z", parse_timestamps)
+TIME = Type(
+    "timestamp", "a time, as 2026-07-02T10:00:05Z or as seconds since 1970", parse_timestamps
+)

@@ -5,11 +5,23 @@ import re
 # Squares and sums of numbers up to this size stay finite.
 MAX_MAGNITUDE = 1e100
 MAX_COUNT = 2**63 - 1
+# What R, pandas, Python, SQL and spreadsheets write for a missing value. In lower case, "none" and
+# "na" are left out, since people use them as names of categories.
+MISSING_WORDS = frozenset(
+    {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NaT", "null", "NULL", "None"}
+)
 
+_MISSING_IN_ANY_CASE = {"", *map(str.lower, MISSING_WORDS)}
 _BOOLEANS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
 # pandas saves a column with gaps as 3.0; but 3.000 is three thousand in much of the world.
 _COUNT = re.compile(r"\+?([0-9]{1,19})(?:[.,](?!000$)0+)?")
+_EXPONENT_COUNT = re.compile(r"\+?([0-9]{1,19})(?:[.,]([0-9]{1,19}))?[eE]\+?([0-9]{1,2})")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+
+
+def is_missing(text: str) -> bool:
+    """Whether a cell that should hold a number, a boolean or a time says that there is none."""
+    return text.strip().lower() in _MISSING_IN_ANY_CASE
 
 
 def read_boolean(text: str) -> bool | None:
@@ -17,8 +29,14 @@ def read_boolean(text: str) -> bool | None:
 
 
 def read_count(text: str) -> int | None:
-    match = _COUNT.fullmatch(text.strip())
-    return int(match[1]) if match and int(match[1]) <= MAX_COUNT else None
+    if match := _COUNT.fullmatch(text.strip()):
+        count, remainder = int(match[1]), 0
+    elif match := _EXPONENT_COUNT.fullmatch(text.strip()):  # R saves 100000 as 1e+05
+        whole, fraction, exponent = match.groups("")
+        count, remainder = divmod(int(whole + fraction) * 10 ** int(exponent), 10 ** len(fraction))
+    else:
+        return None
+    return count if count <= MAX_COUNT and not remainder else None
 
 
 def read_number(text: str) -> float | None:

@@ -146,7 +146,7 @@ def test_an_outcome_without_an_id_is_refused(file):
         record(runs=file("r.csv", "run_id,passed\na,1\n,0\n"))
 
 
-@pytest.mark.parametrize("bad", [{"end_time": "n/a"}, {"start": 50, "end": 49}])
+@pytest.mark.parametrize("bad", [{"end_time": "soon"}, {"start": 50, "end": 49}])
 def test_one_bad_time_costs_one_run(database, bad):
     path = database(run("a", end=4), run("b", **bad))
     assert metrics(path)["TimeToCompletion"] == {
