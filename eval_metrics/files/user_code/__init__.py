@@ -1,0 +1,42 @@
+"""Users' code: one loader, one guard on its output, one privacy filter and one runner."""
+
+from eval_metrics.files.user_code.calls import (
+    Calls,
+    Failure,
+    RunnerOptions,
+    Step,
+    UnusableReplyError,
+)
+from eval_metrics.files.user_code.guard import diverted_output
+from eval_metrics.files.user_code.loading import (
+    Code,
+    accepts,
+    is_async,
+    load,
+    load_code,
+    setting_up,
+)
+from eval_metrics.files.user_code.privacy import PrivacyFilter
+from eval_metrics.files.user_code.runner import Interrupted, Runner
+from eval_metrics.files.user_code.usage import CallSummary, Usage, field
+
+__all__ = [
+    "CallSummary",
+    "Calls",
+    "Code",
+    "Failure",
+    "Interrupted",
+    "PrivacyFilter",
+    "Runner",
+    "RunnerOptions",
+    "Step",
+    "UnusableReplyError",
+    "Usage",
+    "accepts",
+    "diverted_output",
+    "field",
+    "is_async",
+    "load",
+    "load_code",
+    "setting_up",
+]

@@ -1,0 +1,124 @@
+"""The finished calls, saved so that a run can be resumed. It holds no question, only digests.
+
+Each line is JSON. The first is `{"journal": 1}`. Each later one has `calls`, as a list of
+`[key, value, seconds, usage]`, and `files`, the digests of the source files imported by then.
+"""
+
+import hashlib
+import inspect
+import json
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from types import CodeType
+from typing import Any
+
+from eval_metrics.files.user_code.imports import source_file
+from eval_metrics.files.user_code.loading import Code
+from eval_metrics.files.writer import OutputFile, encoded
+
+Entry = tuple[str, Any, float | None, dict[str, float] | None]
+
+_HEADER = b'{"journal": 1}\n'
+_INSTALLED = (sys.prefix, sys.base_prefix, str(Path(__file__).parents[2]))
+_NOT_USERS_CODE = tuple(folder + os.sep for folder in _INSTALLED)
+
+
+def digest(text: str | bytes) -> str:
+    return hashlib.blake2b(encoded(text), digest_size=12).hexdigest()
+
+
+def identity(code: Code) -> str:
+    """What tells this code from other code, as far as its source files do not."""
+    if code.spec:
+        return f"{code.file}:{code.spec.rpartition(':')[2]}"
+    target = getattr(code.target, "func", code.target)
+    owner = target if inspect.isroutine(target) or inspect.isclass(target) else type(target)
+    members = vars(owner).values() if inspect.isclass(owner) else [owner]
+    bodies = [_body(member.__code__) for member in members if hasattr(member, "__code__")]
+    return repr((getattr(owner, "__module__", ""), owner.__qualname__, bodies))
+
+
+def _body(program: CodeType) -> object:
+    constants = [
+        _body(value) if isinstance(value, CodeType) else value for value in program.co_consts
+    ]
+    ordered = [sorted(map(repr, one)) if isinstance(one, frozenset) else one for one in constants]
+    return program.co_code, program.co_names, ordered
+
+
+class Journal:
+    """The file of finished calls. An earlier one is replaced only when there is a call to save."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._descriptor: int | None = None
+        self._kept = b""
+        self._files: dict[str, str] = {}
+        self._unsaved_files: dict[str, str] = {}
+        self._last_look: object = None
+
+    def read(self) -> dict[str, Entry]:
+        """The saved calls, by key: none if a source file has changed since they were made."""
+        if not self._is_journal():
+            return {}
+        content = self.path.read_bytes()
+        content = content[len(_HEADER) : content.rfind(b"\n") + 1]  # a kill may cut a line short
+        try:
+            lines = [json.loads(line) for line in content.splitlines()]
+            files = {file: saved for line in lines for file, saved in line["files"].items()}
+            entries = {key: (key, *rest) for line in lines for key, *rest in line["calls"]}
+        except (ValueError, KeyError, TypeError, AttributeError):
+            return {}
+        if any(_file_digest(file) != saved for file, saved in files.items()):
+            return {}
+        self._kept, self._files = content, files
+        return entries
+
+    def note_sources(self, codes: Sequence[Code]) -> None:
+        """Take the digests of the users' files that have been imported since the last look."""
+        look = len(sys.modules), [(id(one), one.scope and len(one.scope.modules)) for one in codes]
+        if look == self._last_look:
+            return
+        self._last_look = look
+        files = {file for file in map(source_file, list(sys.modules.values())) if _is_users(file)}
+        for code in codes:
+            files.add(code.file)
+            files.update(map(source_file, code.scope.modules.values() if code.scope else ()))
+        # The main script is left out, since it is edited to ask for the resumption.
+        files.discard(source_file(sys.modules.get("__main__")))
+        new = {file: _file_digest(file) for file in files if file and file not in self._files}
+        self._files |= new
+        self._unsaved_files |= new
+
+    def append(self, entries: list[Entry]) -> None:
+        if self._descriptor is None:
+            with OutputFile(self.path, overwrite=self._is_journal()) as file:
+                file.write(_HEADER + self._kept)
+            self._descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_NOFOLLOW)
+        with open(self._descriptor, "ab", closefd=False) as end:
+            end.write(json.dumps({"files": self._unsaved_files, "calls": entries}).encode() + b"\n")
+        self._unsaved_files = {}
+
+    def close(self, *, remove: bool) -> None:
+        if self._descriptor is not None:
+            os.close(self._descriptor)
+        if remove and self._is_journal():
+            with suppress(OSError):
+                self.path.unlink()
+
+    def _is_journal(self) -> bool:
+        if not os.path.isfile(self.path) or not os.access(self.path, os.R_OK):
+            return False
+        with self.path.open("rb") as file:
+            return file.read(len(_HEADER)) == _HEADER
+
+
+def _is_users(file: str | None) -> bool:
+    return file is not None and not file.startswith(_NOT_USERS_CODE) and "-packages" not in file
+
+
+def _file_digest(file: str) -> str:
+    return digest(Path(file).read_bytes()) if os.path.isfile(file) else ""
