@@ -7,7 +7,6 @@ from typing import Any
 from eval_metrics.errors import InputError
 from eval_metrics.files.paths import StrPath
 from eval_metrics.files.user_code import diverted_output
-from eval_metrics.routes import findings
 from eval_metrics.routes.calls import (
     CallFailedError,
     Function,
@@ -17,12 +16,13 @@ from eval_metrics.routes.calls import (
     code_files,
     field,
     resolve,
+    withheld,
 )
-from eval_metrics.routes.checks import CHECK_NAMES
-from eval_metrics.routes.golden import Question, read_golden
-from eval_metrics.routes.labels import as_label
-from eval_metrics.routes.privacy import withheld
-from eval_metrics.routes.report import Report, saving
+from eval_metrics.routes.golden.checks import CHECK_NAMES
+from eval_metrics.routes.golden.labels import as_label
+from eval_metrics.routes.golden.questions import Question, read_golden
+from eval_metrics.routes.reports.report import Report, saving
+from eval_metrics.routes.routing import findings
 from eval_metrics.stats import classification
 from eval_metrics.stats.classification import Tally
 from eval_metrics.stats.intervals import Interval

@@ -1,8 +1,9 @@
 """Call users' code, and describe its failures without their text, which may hold a question."""
 
 import inspect
+import re
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -70,3 +71,18 @@ def code_files(*given: object) -> list[str]:
         module = location.replace(".", "/")
         files += [location, f"{module}.py", f"{module}/__init__.py"]
     return files
+
+
+WITHHELD = "[withheld]"
+# A shorter text, such as "help" or "yes", cannot be told from a label or a reason's own words.
+SHORTEST_PRIVATE_TEXT = 10
+
+
+def withheld(text: str, private_texts: Iterable[str]) -> str:
+    """The text with each whole quotation of a private one taken out, in any letter case."""
+    if len(text) < SHORTEST_PRIVATE_TEXT:
+        return text
+    for private in sorted(map(str.strip, private_texts), key=len, reverse=True):
+        if len(private) >= SHORTEST_PRIVATE_TEXT and private.lower() in text.lower():
+            text = re.sub(rf"(?i)(?<![a-z0-9]){re.escape(private)}(?![a-z0-9])", WITHHELD, text)
+    return text

@@ -4,7 +4,7 @@ import pytest
 
 from eval_metrics.errors import InputError
 from eval_metrics.routes import check_answers
-from eval_metrics.routes.checks import Checks
+from eval_metrics.routes.golden.checks import Checks
 
 
 def has_count(count, answer):

@@ -1,7 +1,7 @@
 import pytest
 
 from eval_metrics.errors import InputError
-from eval_metrics.routes.golden import read_golden
+from eval_metrics.routes.golden.questions import read_golden
 
 TURNS = [{"role": "user", "content": "private turn"}]
 

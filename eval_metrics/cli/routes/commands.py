@@ -12,7 +12,7 @@ from eval_metrics.cli.terminal import emit, say, show_notices
 from eval_metrics.present.formats import json_text
 
 if TYPE_CHECKING:
-    from eval_metrics.routes.report import Report
+    from eval_metrics.routes.reports.report import Report
 
 app = new_app("Score a question router, or an application's answers, against a golden set.")
 

@@ -7,9 +7,8 @@ from eval_metrics.errors import InputError, quoted
 from eval_metrics.files.documents import read_json
 from eval_metrics.files.paths import StrPath
 from eval_metrics.files.section import Section
-from eval_metrics.routes import entries
-from eval_metrics.routes.labels import as_label
-from eval_metrics.routes.report import Report
+from eval_metrics.routes.golden.labels import as_label, read_label
+from eval_metrics.routes.reports.report import Report
 
 ReportOrPath = Report[Any, Any] | StrPath
 
@@ -47,10 +46,10 @@ def read_report(given: ReportOrPath) -> StoredReport:
     for result in report.sections("results"):
         if scope == "answers" and verdict not in result:
             continue
-        if (identifier := entries.label(result, "id")) in outcomes:
+        if (identifier := read_label(result, "id")) in outcomes:
             raise result.error("id", f"{quoted(identifier)} is repeated. Write the report again.")
         outcomes[identifier] = Outcome(
-            entries.label(result, "expected_route"),
+            read_label(result, "expected_route"),
             as_label(result.content.get("actual_route")),
             result.boolean(verdict),
         )

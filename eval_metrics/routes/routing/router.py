@@ -1,11 +1,23 @@
 """Turn whatever a user names as the router into one function, and say what is known of it."""
 
 import inspect
+from dataclasses import replace
 from typing import Any, Literal
 
 from eval_metrics.errors import InputError
 from eval_metrics.files.user_code import accepts
-from eval_metrics.routes.calls import Function, checked_function, resolve
+from eval_metrics.routes.calls import (
+    CallFailedError,
+    Function,
+    UnusableResultError,
+    blamed_on,
+    checked_function,
+    resolve,
+    withheld,
+)
+from eval_metrics.routes.golden.labels import folded
+from eval_metrics.routes.golden.questions import GoldenSet, Question
+from eval_metrics.routes.routing.decisions import Decision, read_decision
 
 Mode = Literal["deterministic-router", "full-router", "as-supplied", "predictions"]
 
@@ -61,3 +73,44 @@ def _make(factory: Function, options: dict[str, bool]) -> object:
             f"--router: could not be made ({type(error).__name__}: {error}). Name a class or "
             "factory that works with no argument, or a router that is already made."
         ) from error
+
+
+def ask_router(
+    golden: GoldenSet, router: Function, contextualizer: Function | None
+) -> list[Decision]:
+    known_routes = {folded(question.expected_route) for question in golden.questions}
+
+    def decide(question: Question) -> Decision:
+        text = question.text
+        try:
+            if contextualizer is not None:
+                with blamed_on("contextualizer"):
+                    text = _contextualized(question, contextualizer)
+            with blamed_on("router"):
+                decision = read_decision(router(text, golden.metadata()))
+        except CallFailedError as error:
+            decision = Decision(error=str(error))
+        decision = _without_quotations(decision, [text, *question.private_texts()], known_routes)
+        return decision if text == question.text else replace(decision, contextualized=True)
+
+    return [decide(question) for question in golden.questions]
+
+
+def _contextualized(question: Question, contextualizer: Function) -> str:
+    text = contextualizer(question.text, question.history() or None)
+    if not isinstance(text, str):
+        raise UnusableResultError(text, "question")
+    return text
+
+
+def _without_quotations(decision: Decision, private: list[str], known_routes: set[str]) -> Decision:
+    def label(route: str) -> str:
+        return route if folded(route) in known_routes else withheld(route, private)
+
+    return replace(
+        decision,
+        route=decision.route and label(decision.route),
+        reason=withheld(decision.reason, private),
+        source=withheld(decision.source, private),
+        candidates=tuple(map(label, decision.candidates)),
+    )

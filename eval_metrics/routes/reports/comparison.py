@@ -7,10 +7,10 @@ from typing import Any
 from eval_metrics.errors import InputError
 from eval_metrics.files.paths import StrPath
 from eval_metrics.notices import Notice
-from eval_metrics.routes.findings import about
-from eval_metrics.routes.labels import folded
-from eval_metrics.routes.report import Report, saving
-from eval_metrics.routes.stored import ReportOrPath, StoredReport, read_report
+from eval_metrics.routes.golden.labels import folded
+from eval_metrics.routes.reports.report import Report, saving
+from eval_metrics.routes.reports.stored import ReportOrPath, StoredReport, read_report
+from eval_metrics.routes.routing.findings import about
 from eval_metrics.stats.classification import mcnemar_p
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from eval_metrics.errors import counted, listed, quoted
 from eval_metrics.notices import Notice, Severity
-from eval_metrics.routes.decision import Decision
-from eval_metrics.routes.golden import Question
-from eval_metrics.routes.labels import lookalikes
-from eval_metrics.routes.summary import Summary
+from eval_metrics.routes.golden.labels import lookalikes
+from eval_metrics.routes.golden.questions import Question
+from eval_metrics.routes.routing.decisions import Decision
+from eval_metrics.routes.routing.summary import Summary
 
 _OPTIONAL_FIELDS = {
     "confidence": "calibration is null. Return a number from 0 to 1",

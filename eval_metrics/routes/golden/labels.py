@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from enum import Enum
 from numbers import Integral
 
+from eval_metrics.files.section import Section
+
 
 def as_label(value: object) -> str | None:
     """Text, a whole number or an enum member as a label. Anything else, or a blank, is None."""
@@ -37,3 +39,18 @@ def spellings(expected: Iterable[str], others: Iterable[str]) -> dict[str, str]:
     written = sorted(set(others)) + sorted(set(expected))
     chosen = {folded(route): route for route in written}
     return {route: chosen[folded(route)] for route in written}
+
+
+def read_label(entry: Section, key: str) -> str:
+    if (value := as_label(entry.content.get(key))) is None:
+        raise entry.error(key, "is missing, blank or not text. Give it a value, as text.")
+    return value
+
+
+def read_labels(entry: Section, key: str) -> tuple[str, ...]:
+    """A list of texts or whole numbers; one stands for a list of one."""
+    given = entry.content[key] if key in entry else []
+    found = [as_label(value) for value in (given if isinstance(given, list) else [given])]
+    if None in found:
+        raise entry.error(key, "must be a list of texts or whole numbers, none of them blank.")
+    return tuple(filter(None, found))

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 from eval_metrics.files.section import Section
 from eval_metrics.files.values import read_count
-from eval_metrics.routes import entries
-from eval_metrics.routes.labels import as_label, folded
+from eval_metrics.routes.golden.labels import as_label, folded, read_labels
 
 CHECK_NAMES = ("count", "contains", "row_ids", "source_fields")
 
@@ -57,7 +56,7 @@ def read_checks(entry: Section) -> Checks | None:
     count = None
     if "count" in entry and (count := read_count(str(entry.content["count"]))) is None:
         raise entry.error("count", "must be a whole number from 0, such as 12.")
-    lists = [entries.values(entry, name) for name in ("contains", "row_ids", "source_fields")]
+    lists = [read_labels(entry, name) for name in ("contains", "row_ids", "source_fields")]
     return Checks(count, *lists) if count is not None or any(lists) else None
 
 

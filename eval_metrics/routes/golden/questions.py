@@ -11,8 +11,8 @@ from eval_metrics.files.documents import parse_json, read_json
 from eval_metrics.files.paths import StrPath, open_text
 from eval_metrics.files.section import Section
 from eval_metrics.files.tables import MAX_TABLE_BYTES, read_table
-from eval_metrics.routes import entries
-from eval_metrics.routes.checks import Checks, read_checks
+from eval_metrics.routes.golden.checks import Checks, read_checks
+from eval_metrics.routes.golden.labels import read_label
 
 COLUMNS = ("id", "question", "expected_route")
 _JSON_COLUMNS = ("history", "conversation_history", "checks")
@@ -98,13 +98,13 @@ def _rows(path: Path) -> Iterator[Section]:
 
 
 def _question(row: Section, with_checks: bool) -> Question:
-    identifier, text = entries.label(row, "id"), row.text("question")
+    identifier, text = read_label(row, "id"), row.text("question")
     if not text.strip():
         raise row.error("question", "is blank. Write the question, or remove the entry.")
     history_key = "history" if row.content.get("history") else "conversation_history"
     turns = tuple((turn.text("role"), turn.text("content")) for turn in row.sections(history_key))
     checks = read_checks(row.section("checks")) if with_checks else None
-    return Question(identifier, text, entries.label(row, "expected_route"), turns, checks)
+    return Question(identifier, text, read_label(row, "expected_route"), turns, checks)
 
 
 def _tables(document: Section) -> list[dict[str, Any]]:

@@ -6,16 +6,13 @@ from eval_metrics.errors import InputError
 from eval_metrics.files.paths import StrPath
 from eval_metrics.files.user_code import diverted_output
 from eval_metrics.notices import Notice
-from eval_metrics.routes import findings
-from eval_metrics.routes.asking import ask_router
 from eval_metrics.routes.calls import checked_function, code_files, resolve
-from eval_metrics.routes.decision import Decision
-from eval_metrics.routes.golden import GoldenSet, read_golden
-from eval_metrics.routes.predictions import NO_PREDICTION, read_predictions
-from eval_metrics.routes.report import Report, saving
-from eval_metrics.routes.result import Result, results_of
-from eval_metrics.routes.router import Mode, build_router
-from eval_metrics.routes.summary import Summary, summarize
+from eval_metrics.routes.golden.questions import GoldenSet, read_golden
+from eval_metrics.routes.reports.report import Report, saving
+from eval_metrics.routes.routing import findings
+from eval_metrics.routes.routing.decisions import NO_PREDICTION, Decision, read_predictions
+from eval_metrics.routes.routing.router import Mode, ask_router, build_router
+from eval_metrics.routes.routing.summary import Result, Summary, results_of, summarize
 
 _Decided = tuple[Mode, list[Decision], list[Notice]]
 

@@ -1,0 +1,1 @@
+"""The golden set: its questions, its labels and the checks on its answers."""

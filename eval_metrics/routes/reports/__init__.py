@@ -1,0 +1,1 @@
+"""What routing and answer reports share: saving, reading and comparing them."""

@@ -1,0 +1,1 @@
+"""Score a router, or its saved predictions."""
