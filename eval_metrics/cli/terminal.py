@@ -1,19 +1,61 @@
 """Standard output carries the result; standard error carries everything else."""
 
 import os
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from io import StringIO
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
+
+import typer
 
 from eval_metrics.errors import WriteError
 from eval_metrics.files.writer import encoded
 from eval_metrics.notices import Notice
 from eval_metrics.present.formats import Cell, printable, readable
 
+if TYPE_CHECKING:
+    from eval_metrics.present.result import Result
+    from eval_metrics.present.view import View
+
 _COLOURS = {"info": "cyan", "warning": "yellow", "error": "bold red"}
 _UNLIMITED_WIDTH = 10_000
+
+
+def render(
+    result: "Result", output_format: str, *, view: "View | None" = None, to_file: bool = False
+) -> str:
+    """Any result in any `--format`. `view` replaces the result's own, as for `--verbose`."""
+    if output_format == "json":
+        return result.to_json()
+    if output_format == "csv":
+        return result.to_csv()
+    view = view or result.view()
+    if output_format == "markdown":
+        from eval_metrics.present.markdown import view_markdown
+
+        return view_markdown(view)
+    if output_format == "junit":
+        from eval_metrics.present.junit import view_junit
+
+        return view_junit(view)
+    if output_format == "html":
+        from eval_metrics.present.page import view_page
+
+        return view_page(view)
+    return _plain(view, to_file)
+
+
+def _plain(view: "View", to_file: bool) -> str:
+    from eval_metrics.present.text import view_text
+
+    if to_file or not (sys.stdout.isatty() or "COLUMNS" in os.environ):
+        return view_text(view)
+    is_styled = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    bold = partial(typer.style, bold=True) if is_styled else str
+    return view_text(view, shutil.get_terminal_size().columns, bold)
 
 
 def emit(text: str) -> None:

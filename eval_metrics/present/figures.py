@@ -1,5 +1,6 @@
 """Draw and save with Matplotlib so that the same figure is the same bytes, on any user's set-up."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
@@ -15,11 +16,17 @@ _METADATA = {
 }
 FORMATS = tuple(_METADATA)
 
+# Matplotlib's settings, fonts and caches belong to the whole process.
+_DRAWING = threading.RLock()
+
 
 @contextmanager
 def plain_settings() -> Iterator[None]:
-    """Matplotlib's defaults in place of the user's, which come back afterwards. $x$ stays text."""
-    with matplotlib.rc_context():
+    """Matplotlib's defaults in place of the user's, which come back afterwards. $x$ stays text.
+
+    Only one thread at a time is inside. All drawing, measuring and saving belongs here.
+    """
+    with _DRAWING, matplotlib.rc_context():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update({"svg.hashsalt": "eval-metrics", "text.parse_math": False})
         yield

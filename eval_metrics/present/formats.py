@@ -4,27 +4,29 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 
-Cell = str | int | float | bool | None
+Scalar = str | int | float | bool | None
+Cell = Scalar  # the former name
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 _MARKDOWN_SPECIALS = re.compile(r"[\\`*_\[\]<>|&$~#]")
 # Control characters drive terminals, and the bidirectional ones reorder what stands around them.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# The rest cannot be written in UTF-8 or in XML.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def json_text(document: object, indent: int | None = 2) -> str:
     return json.dumps(document, indent=indent, allow_nan=False) + "\n"
 
 
-def csv_text(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[Scalar]]) -> str:
     """LF line ends; null is empty; text that a spreadsheet would run gets a leading quote."""
     return "".join(
         ",".join(map(_csv_cell, row)) + "\n" for part in ([header], rows) for row in part
     )
 
 
-def _csv_cell(cell: Cell) -> str:
+def _csv_cell(cell: Scalar) -> str:
     # csv.writer leaves a bare CR unquoted when lines end in LF, until Python 3.13.
     if not isinstance(cell, str):
         return "" if cell is None else str(cell)
@@ -37,7 +39,7 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def readable(cell: Cell) -> str:
+def readable(cell: Scalar) -> str:
     """A cell for people: six significant digits, but never fewer than the whole part has."""
     if isinstance(cell, float):
         return f"{cell:.0f}" if 1e5 <= abs(cell) < 1e18 else f"{cell:.6g}"
@@ -55,11 +57,11 @@ def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]], labels:
     return "".join(f"| {' | '.join(row)} |\n" for row in [head, rule, *body])
 
 
-def html_table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> str:
+def html_table(header: Sequence[str], rows: Iterable[Sequence[Scalar]]) -> str:
     """A bare table, for notebooks."""
     import html
 
-    def line(tag: str, cells: Sequence[Cell]) -> str:
+    def line(tag: str, cells: Sequence[Scalar]) -> str:
         escaped = (f"<{tag}>{html.escape(readable(cell))}</{tag}>" for cell in cells)
         return f"<tr>{''.join(escaped)}</tr>"
 

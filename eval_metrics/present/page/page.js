@@ -1,0 +1,85 @@
+"use strict";
+document.body.classList.add("scripted");
+
+const LONG_TEXT = 24;
+const BROAD_NUMBER = 14;
+const byText = new Intl.Collator("en", { numeric: true }).compare;
+
+function dataRows(body) {
+  return [...body.rows].filter((row) => !row.classList.contains("section"));
+}
+
+// Rows stay in their sections. In a column of numbers, those that have none come last.
+function sort(table, heading) {
+  const cells = [...table.tBodies].flatMap(dataRows).map((row) => row.cells[heading.cellIndex]);
+  const isNumeric = cells.some((cell) => "sort" in cell.dataset);
+  const before = heading.ariaSort;
+  const descending = before ? before === "ascending" : isNumeric;
+  const sign = descending ? -1 : 1;
+  const compare = (a, b) => {
+    if (!isNumeric) return sign * byText(a.textContent, b.textContent);
+    const lacking = ("sort" in b.dataset) - ("sort" in a.dataset);
+    return lacking || sign * (a.dataset.sort - b.dataset.sort) || 0;
+  };
+  for (const cell of cells.sort(compare)) cell.closest("tbody").append(cell.parentElement);
+  for (const other of heading.parentElement.cells) other.ariaSort = null;
+  heading.ariaSort = descending ? "descending" : "ascending";
+}
+
+function prepare(table) {
+  const headings = [...table.tHead.rows[table.tHead.rows.length - 1].cells];
+  for (const heading of headings.filter((each) => each.textContent)) {
+    const button = document.createElement("button");
+    if (heading.dataset.name !== heading.textContent) {
+      heading.dataset.spanned = "";
+      button.dataset.spanner = heading.dataset.name.slice(0, -heading.textContent.length - 2);
+    }
+    button.append(...heading.childNodes);
+    heading.append(button);
+    heading.addEventListener("click", () => sort(table, heading));
+  }
+  for (const row of [...table.tBodies].flatMap(dataRows)) {
+    for (const cell of row.cells) {
+      cell.dataset.name = headings[cell.cellIndex].dataset.name;
+      const pieces = cell.querySelector(".interval") ? [...cell.children] : [cell];
+      const length = Math.max(...pieces.map((piece) => piece.textContent.length));
+      if (cell.classList.contains("number")) cell.classList.toggle("broad", length > BROAD_NUMBER);
+      else cell.classList.toggle("long", length > LONG_TEXT);
+    }
+  }
+}
+
+function fitTables() {
+  const boxes = [...document.querySelectorAll(".table")];
+  for (const box of boxes) box.classList.remove("cards");
+  const tooWide = boxes.filter((box) => box.firstElementChild.offsetWidth > box.clientWidth + 1);
+  for (const box of tooWide) box.classList.add("cards");
+}
+
+// What lies behind a number opens over the table, so that the reader keeps their place.
+function showBehind(event) {
+  const link = event.target.closest('a[href^="#"]');
+  const target = link && document.getElementById(link.getAttribute("href").slice(1));
+  if (!target?.classList.contains("behind")) return;
+  event.preventDefault();
+  const [summary, ...content] = target.cloneNode(true).childNodes;
+  const dialog = document.createElement("dialog");
+  dialog.innerHTML = '<form method="dialog"><button>Close</button></form><b></b>';
+  dialog.lastChild.append(...summary.childNodes);
+  dialog.append(...content);
+  dialog.addEventListener("close", () => dialog.remove());
+  dialog.addEventListener("click", (click) => click.target.closest("a") && dialog.close());
+  document.body.append(dialog);
+  dialog.showModal();
+  fitTables();
+}
+
+document.querySelectorAll("table").forEach(prepare);
+fitTables();
+let fittedWidth = innerWidth;
+addEventListener("resize", () => {
+  if (innerWidth !== fittedWidth) fitTables();
+  fittedWidth = innerWidth;
+});
+document.addEventListener("toggle", fitTables, true);
+document.addEventListener("click", showBehind);
