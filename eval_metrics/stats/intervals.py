@@ -4,7 +4,7 @@ A *ratio of totals* is given as two arrays with an entry for each unit: `totals`
 """
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -22,15 +22,26 @@ ROUNDING = 1e-12
 
 @dataclass(frozen=True)
 class Interval:
-    """A bound is None where the data supports none. `n` counts units, not observations."""
+    """A confidence interval. A bound is None where the data supports none.
+
+    `n` counts units, not observations. `tasks` is None for items that are not runs of tasks.
+    `tasks_sampled` says that it is about tasks like these, and not about just these.
+    """
 
     low: float | None
     high: float | None
     n: int
     method: str
+    tasks: int | None = None
+    se: float | None = None
+    tasks_sampled: bool = False
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        keys = {"low": self.low, "high": self.high, "n": self.n, "method": self.method}
+        return keys if self.tasks is None else keys | {"tasks": self.tasks, "se": self.se}
+
+
+NO_INTERVAL = Interval(None, None, 0, "none", tasks=0)
 
 
 def check_confidence(confidence: float) -> None:

@@ -46,6 +46,10 @@ class Kind(ABC):
     def intervals(self, sample: Sample, confidence: float) -> dict[str, Interval]:
         return {}
 
+    def cohort_intervals(self, sample: Sample, confidence: float) -> list[dict[str, Interval]]:
+        """Each cohort's intervals by key, from a sample of all the cohorts."""
+        return [self.intervals(each, confidence) if len(each) else {} for each in sample.split()]
+
     def compare_within(self, strata: Pairs, confidence: float) -> dict[str, Contrast]:
         """The keys that can be compared within strata, given (group, baseline) for each."""
         return {}

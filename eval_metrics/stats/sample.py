@@ -1,6 +1,6 @@
 """Observations, sorted into cohorts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import MAX_PREC, Context, Decimal, localcontext
 from fractions import Fraction
 from functools import cached_property
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Number = int | float
+
+_NO_TASKS = np.empty(0, np.intp)
 
 
 def _decimal_sum(values: Array) -> Fraction:
@@ -27,12 +29,20 @@ class Sample:
     """One array for each value that a kind takes, and for each observation its unit and cohort.
 
     The unit is what was sampled (a run, a request). Observations of one unit are not independent.
+    Each unit belongs to a task. If `tasks_sampled`, an estimate is about tasks like these, and
+    otherwise about just these. Units and tasks are numbered from 0, and numbers may be skipped.
     """
 
     values: tuple[Array, ...]
     unit: Array
     cohort: Array
     cohorts: int = 1
+    task: Array = field(default_factory=lambda: _NO_TASKS)
+    tasks_sampled: bool = False
+
+    def __post_init__(self) -> None:
+        if self.task is _NO_TASKS:
+            object.__setattr__(self, "task", self.unit)
 
     @classmethod
     def of(cls, *values: Any) -> "Sample":
@@ -78,9 +88,16 @@ class Sample:
         """Each cohort on its own, in an order that the order of the input does not change."""
         order = np.lexsort((*self.values, self.unit, self.cohort))
         values, unit = [array[order] for array in self.values], self.unit[order]
-        first = np.zeros(len(self), np.intp)
+        first, task = np.zeros(len(self), np.intp), self.task[order]
         return [
-            Sample(tuple(array[a:b] for array in values), unit[a:b], first[a:b])
+            Sample(
+                tuple(v[a:b] for v in values),
+                unit[a:b],
+                first[a:b],
+                1,
+                task[a:b],
+                self.tasks_sampled,
+            )
             for a, b in self._spans
         ]
 
