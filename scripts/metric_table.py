@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from eval_metrics.analysis.explanation import Description
+from eval_metrics.loom.facts import SCHEMA
 from eval_metrics.loom.metrics import ALL_METRICS
 
 PAGE = Path(__file__).parent.parent / "docs/specs/metrics.md"
@@ -26,7 +27,7 @@ def row(metric):
 def current_page():
     before, _, rest = PAGE.read_text("utf-8").partition(START)
     header = "| # | Metric | Sets | Definition | Reads |\n|--:|---|---|---|---|\n"
-    rows = "".join(row(Description.of(metric)) for metric in ALL_METRICS)
+    rows = "".join(row(Description.of(metric, SCHEMA)) for metric in ALL_METRICS)
     return before + START + header + rows + END + rest.partition(END)[2]
 
 

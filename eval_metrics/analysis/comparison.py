@@ -8,14 +8,13 @@ from eval_metrics.analysis.design import Compared, Design
 from eval_metrics.analysis.tabular import Tabular
 from eval_metrics.columns.filter import condition as filtering
 from eval_metrics.engine.cohorts import field_names
-from eval_metrics.engine.coverage import coverage_notices
-from eval_metrics.engine.gaps import summarise_nulls
+from eval_metrics.engine.coverage import coverage_notices, summarise_nulls
 from eval_metrics.engine.registry import MetricColumn, Registry, columns_of, metrics_of
-from eval_metrics.engine.study import InputOptions, OnProgress, Study
+from eval_metrics.engine.study import OnProgress, Study
 from eval_metrics.errors import InputError, counted, listed, quoted
 from eval_metrics.notices import Notice
+from eval_metrics.packs import InputOptions, find_inputs
 from eval_metrics.present.formats import Cell
-from eval_metrics.runs.inputs import Inputs
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, check_confidence
 from eval_metrics.stats.permutation import holm
 
@@ -85,13 +84,13 @@ def compare(
     if more:
         raise InputError("--by takes one field. Narrow the runs with --runs-filter or --within.")
     strata = strata_fields(within, by)
-    files = Inputs.find(**inputs)
-    registry = Registry.load(files.definition_files)
+    files = find_inputs(inputs)
+    registry = files.registry
     names = [metric] if isinstance(metric, str) else metric or ()
     columns = [column for name in names for column in compared_columns(registry, name)]
     columns = columns or columns_of(registry.in_set(metric_set))
     metrics = metrics_of(columns)
-    study = Study(files, registry, metrics, [by, *strata], [condition], progress=progress)
+    study = Study(files, metrics, [by, *strata], [condition], progress=progress)
     return compare_in(study, columns, baseline, by, strata, condition, confidence)
 
 
@@ -127,8 +126,8 @@ def compare_in(
         for group, contrasts in compared[metric.name].contrasts.items()
         if key in contrasts and contrasts[key].smallest_p >= SIGNIFICANCE
     ]
-    campaign, measured = study.campaign, [each.measurement for each in compared.values()]
-    notices = [*campaign.notices, *notices, *coverage_notices(campaign, design.groups, measured)]
+    evidence, measured = study.evidence, [each.measurement for each in compared.values()]
+    notices = [*evidence.notices, *notices, *coverage_notices(evidence, design.groups, measured)]
     return Comparison(
         by,
         baseline,
@@ -136,7 +135,7 @@ def compare_in(
         confidence,
         [difference for of_group in zip(*by_column, strict=True) for difference in of_group],
         notices + design.notices(list(compared.values())) + _power_notices(underpowered),
-        summarise_nulls(measured, campaign, design.groups),
+        summarise_nulls(measured),
     )
 
 

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from eval_metrics.engine.cohorts import Cohorts
-from eval_metrics.engine.measurement import DENOMINATOR_ZERO, UPSTREAM_MISSING, Measurement
+from eval_metrics.engine.estimates import Estimates
+from eval_metrics.engine.metric import Metric
+from eval_metrics.engine.nulls import Reason
 from eval_metrics.engine.study import Study
 from eval_metrics.errors import InputError, listed, quoted, suggestion
-from eval_metrics.loom.metrics import Metric
 from eval_metrics.notices import Notice
 from eval_metrics.stats.contrasts import Contrast
 
@@ -19,7 +21,7 @@ class Compared(NamedTuple):
     `lost_strata` says that some stratum which both sides ran had nothing to count on one.
     """
 
-    measurement: Measurement
+    measurement: Estimates
     contrasts: dict[str, dict[str, Contrast]]
     reasons: dict[str, str]
     lost_strata: bool
@@ -42,7 +44,10 @@ class Design:
 
     def compare(self, study: Study, metric: Metric, confidence: float) -> Compared:
         groups, cells = study.tally(metric, self.groups), study.tally(metric, self._cells)
-        of_groups, of_cells = groups.measurement(), cells.measurement()
+        of_groups, of_cells = (
+            study.estimate(metric, self.groups),
+            study.estimate(metric, self._cells),
+        )
         base = self._place[self._baseline]
         contrasts, reasons = {}, {}
         is_stratified = lost_strata = False
@@ -63,9 +68,9 @@ class Design:
             lost_strata |= bool(within) and len(usable) < len(pairs)
             in_common = [at for pair in common for at in pair]
             lacks = _lacks_data(of_groups, [own, base]) or _lacks_data(of_cells, in_common)
-            reasons[name] = UPSTREAM_MISSING if lacks else DENOMINATOR_ZERO
+            reasons[name] = (Reason.UPSTREAM_MISSING if lacks else Reason.DENOMINATOR_ZERO).value
         if is_stratified:  # a row that two strata share is in their group, but in neither cell
-            of_groups = of_groups._replace(shared=of_cells.shared, unreadable=of_cells.unreadable)
+            of_groups = replace(of_groups, shared=of_cells.shared, unreadable=of_cells.unreadable)
         return Compared(of_groups, contrasts, reasons, lost_strata)
 
     def notices(self, compared: Sequence[Compared]) -> list[Notice]:
@@ -98,5 +103,5 @@ def _scoped(contrasts: dict[str, Contrast], scope: str) -> dict[str, Contrast]:
     return {key: c._replace(method=f"{scope}: {c.method}") for key, c in contrasts.items()}
 
 
-def _lacks_data(measurement: Measurement, cohorts: list[int]) -> bool:
+def _lacks_data(measurement: Estimates, cohorts: list[int]) -> bool:
     return any(measurement.lacks_data[at] and not measurement.counted[at] for at in cohorts)

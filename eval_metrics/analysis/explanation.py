@@ -5,20 +5,15 @@ from typing import Any, Unpack
 
 from eval_metrics.columns.filter import condition as filtering
 from eval_metrics.engine.cohorts import Cohorts
-from eval_metrics.engine.coverage import counts, coverage_notices
-from eval_metrics.engine.gaps import Gap, find_gaps
-from eval_metrics.engine.measurement import Measurement, Tally
-from eval_metrics.engine.metric import FromBenchmark, Metric
-from eval_metrics.engine.observations import usable_rows
-from eval_metrics.engine.registry import Registry, metrics_of
-from eval_metrics.engine.study import InputOptions, OnProgress, Study
-from eval_metrics.loom.campaign import Campaign
-from eval_metrics.loom.labels import LABEL_FACTS, SNAPSHOTS
-from eval_metrics.loom.observer.rows import NOBODY
-from eval_metrics.loom.schema import OUTCOME
+from eval_metrics.engine.coverage import coverage_notices
+from eval_metrics.engine.estimates import Estimates
+from eval_metrics.engine.metric import Metric, Summary
+from eval_metrics.engine.nulls import Cause
+from eval_metrics.engine.registry import metrics_of
+from eval_metrics.engine.study import OnProgress, Study
 from eval_metrics.notices import Notice
-from eval_metrics.runs.inputs import Inputs
-from eval_metrics.runs.runs import FACTS
+from eval_metrics.packs import InputOptions, find_inputs
+from eval_metrics.runs.fields import Schema
 from eval_metrics.stats.sample import Number
 
 
@@ -36,11 +31,7 @@ class Description:
     caveat: str
 
     @classmethod
-    def of(cls, metric: Metric) -> "Description":
-        source = metric.source
-        needs = [*(need for name in metric.fields for need in _behind(name)), *metric.tables]
-        if isinstance(source, FromBenchmark):
-            needs.append(f"--bench ({source.benchmark})")
+    def of(cls, metric: Metric, schema: Schema) -> "Description":
         return cls(
             metric.number,
             metric.name,
@@ -48,19 +39,11 @@ class Description:
             metric.kind.name,
             list(metric.columns.values()),
             metric.formula,
-            list(dict.fromkeys(needs)),
-            metric.needs_proof,
+            list(dict.fromkeys(metric.basis.reads(schema))),
+            metric.basis.needs_proof,
             metric.our_reading,
             metric.caveat,
         )
-
-
-def _behind(field: str) -> tuple[str, ...]:
-    if field in LABEL_FACTS:
-        return "--labels", SNAPSHOTS
-    if field in FACTS:
-        return FACTS[field].sources[0]
-    return (OUTCOME if field == "passed" else field,)
 
 
 @dataclass(frozen=True)
@@ -76,7 +59,7 @@ class Account:
     shared: int
     unreadable: int
     unowned: int
-    missing: list[Gap]
+    missing: list[Cause]
 
 
 @dataclass(frozen=True)
@@ -98,33 +81,33 @@ def explain(
 ) -> Explanation:
     """Account for one metric, or for all."""
     condition = filtering.runs_filter(runs_filter)
-    files = Inputs.find(**inputs)
-    registry = Registry.load(files.definition_files)
+    files = find_inputs(inputs)
+    registry = files.registry
     metrics = registry.metrics if metric is None else metrics_of(registry.columns(metric))
-    study = Study(files, registry, metrics, (), [condition], progress=progress)
+    study = Study(files, metrics, (), [condition], progress=progress)
     selected, notices = study.select(condition)
-    campaign, cohorts = study.campaign, study.cohorts(selected)
-    measured = [study.measure(each, cohorts) for each in metrics]
-    coverage = coverage_notices(campaign, cohorts, [measurement for measurement, _ in measured])
-    accounts = [_account(measurement, tally, campaign, cohorts) for measurement, tally in measured]
-    return Explanation(int(selected.sum()), accounts, [*campaign.notices, *notices, *coverage])
+    evidence, cohorts = study.evidence, study.cohorts(selected)
+    estimates, accounts = [], []
+    for each in metrics:
+        estimates.append(study.estimate(each, cohorts))
+        accounts.append(_account(estimates[-1], study, cohorts))
+    coverage = coverage_notices(evidence, cohorts, estimates)
+    return Explanation(int(selected.sum()), accounts, [*evidence.notices, *notices, *coverage])
 
 
-def _account(
-    measurement: Measurement, tally: Tally | None, campaign: Campaign, cohorts: Cohorts
-) -> Account:
-    metric = measurement.metric
-    values = {name: measurement.values[key][0] for key, name in metric.columns.items()}
-    first_table = list(usable_rows(metric, campaign).values())[:1]
+def _account(estimates: Estimates, study: Study, cohorts: Cohorts) -> Account:
+    metric, measured = estimates.metric, int(estimates.measured[0])
+    values = {name: estimates.values[key][0] for key, name in metric.columns.items()}
+    tally = None if isinstance(metric.basis, Summary) else study.tally(metric, cohorts)
     return Account(
-        Description.of(metric),
+        Description.of(metric, study.evidence.schema),
         values,
-        measurement.reason(0) if None in values.values() else None,
-        metric.kind.terms(tally.sample) if tally and measurement.measured[0] else {},
-        int(measurement.measured[0]) if tally else 0,
-        counts(metric),
-        measurement.shared,
-        measurement.unreadable,
-        sum(int((rows.owner == NOBODY).sum()) for rows in first_table),
-        find_gaps(measurement, campaign, cohorts),
+        estimates.null(0).reason.value if None in values.values() else None,
+        metric.kind.terms(tally.sample) if tally and measured else {},
+        measured if tally else 0,
+        metric.basis.counts,
+        estimates.shared,
+        estimates.unreadable,
+        tally.seen.unowned if tally else 0,
+        list(estimates.causes),
     )

@@ -7,27 +7,24 @@ from typing import Any, Unpack
 from eval_metrics.analysis.tabular import Tabular
 from eval_metrics.columns.filter import condition as filtering
 from eval_metrics.engine.cohorts import field_names
-from eval_metrics.engine.coverage import coverage_notices
-from eval_metrics.engine.gaps import summarise_nulls
-from eval_metrics.engine.measurement import Measurement, Tally
-from eval_metrics.engine.registry import MetricColumn, Registry, columns_of
-from eval_metrics.engine.study import InputOptions, OnProgress, Study
-from eval_metrics.loom.metrics import Metric
+from eval_metrics.engine.coverage import coverage_notices, summarise_nulls
+from eval_metrics.engine.estimates import Estimate, Estimates
+from eval_metrics.engine.metric import Metric
+from eval_metrics.engine.registry import MetricColumn, columns_of
+from eval_metrics.engine.study import OnProgress, Query, Study
 from eval_metrics.notices import Notice
+from eval_metrics.packs import InputOptions, find_inputs
 from eval_metrics.present.formats import Cell
-from eval_metrics.runs.inputs import Inputs
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, Interval, check_confidence
 from eval_metrics.stats.kinds import SCALAR
 from eval_metrics.stats.sample import Number
 
-_NO_INTERVAL = Interval(None, None, 0, "none")
-
 
 @dataclass(frozen=True)
 class Record:
-    """One cohort. `notes` gives the reason for each null, and `intervals` goes by column name.
+    """The estimates of one cohort, by the name of their metric or column.
 
-    `counted` has the runs or rows that went into each metric, and `rehearsals` the dry runs.
+    `notes` gives the reason for each null, and `counted` the runs or rows behind each metric.
     """
 
     group: dict[str, str]
@@ -59,6 +56,10 @@ class Extraction(Tabular):
     warnings: list[Notice]
     null_causes: list[str]
     columns: list[MetricColumn] = field(repr=False)
+    estimates: dict[str, Estimates] = field(repr=False, compare=False)
+
+    def estimate(self, record: int, column: MetricColumn) -> Estimate:
+        return self.estimates[column.metric.name].at(record, column.key)
 
     def to_dict(self) -> dict[str, Any]:
         def body(record: Record) -> dict[str, Any]:
@@ -105,69 +106,50 @@ def extract(
     """Compute the metrics, from `observer_db`, `runs`, `labels`, `bench` and `define`."""
     check_confidence(confidence)
     condition, fields = filtering.runs_filter(runs_filter), field_names(group_by)
-    files = Inputs.find(**inputs)
-    registry = Registry.load(files.definition_files)
+    files = find_inputs(inputs)
+    registry = files.registry
     metrics = registry.in_set(metric_set)
-    study = Study(files, registry, metrics, fields, [condition], progress=progress)
-    level = confidence if intervals else None
-    return extract_from(study, metrics, condition, fields, level, metric_set)
+    study = Study(files, metrics, fields, [condition], progress=progress)
+    query = Query(condition, fields, confidence if intervals else None)
+    return extract_from(study, metrics, query, metric_set)
 
 
 def extract_from(
-    study: Study,
-    metrics: Sequence[Metric],
-    condition: filtering.Condition | None = None,
-    group_by: Sequence[str] = (),
-    confidence: float | None = None,
-    metric_set: str = "full",
+    study: Study, metrics: Sequence[Metric], query: Query, metric_set: str = "full"
 ) -> Extraction:
-    selected, filter_notices = study.select(condition)
-    campaign, cohorts = study.campaign, study.cohorts(selected, group_by)
-    rehearsals = cohorts.count(campaign.runs["dry_run"]).tolist()
+    selected, filter_notices = study.select(query.condition)
+    evidence, cohorts = study.evidence, study.cohorts(selected, query.group_by)
+    estimates = {each.name: study.estimate(each, cohorts, query.confidence) for each in metrics}
+    dry_runs = cohorts.count(evidence.runs["dry_run"]).tolist()
     records = [
-        Record(dict(zip(group_by, key, strict=True)), size, rehearsed)
-        for key, size, rehearsed in zip(
-            cohorts.keys, cohorts.sizes.tolist(), rehearsals, strict=True
-        )
+        Record(dict(zip(cohorts.fields, key, strict=True)), size, dry_runs[at])
+        for at, (key, size) in enumerate(zip(cohorts.keys, cohorts.sizes.tolist(), strict=True))
     ]
-    measurements = []
-    for metric in metrics:
-        measurement, tally = study.measure(metric, cohorts)
-        measurements.append(measurement)
-        _add_values(records, measurement)
-        if tally and confidence is not None and metric.kind.estimated_keys:
-            _add_intervals(records, metric, tally, confidence)
+    found = list(estimates.values())
+    for each in found:
+        _add_to_records(records, each)
     return Extraction(
         metric_set,
-        tuple(group_by),
-        confidence,
+        cohorts.fields,
+        query.confidence,
         records,
-        [*campaign.notices, *filter_notices, *coverage_notices(campaign, cohorts, measurements)],
-        summarise_nulls(measurements, campaign, cohorts),
+        [*evidence.notices, *filter_notices, *coverage_notices(evidence, cohorts, found)],
+        summarise_nulls(found),
         columns_of(metrics),
+        estimates,
     )
 
 
-def _add_values(records: list[Record], measurement: Measurement) -> None:
-    metric, keys = measurement.metric, measurement.metric.kind.keys
-    is_scalar = keys == (SCALAR,)
-    by_cohort = zip(*(measurement.values[key] for key in keys), strict=True)
-    for cohort, (record, values) in enumerate(zip(records, by_cohort, strict=True)):
-        record.counted[metric.name] = measurement.counted[cohort]
-        record.metrics[metric.name] = (
-            values[0] if is_scalar else dict(zip(keys, values, strict=True))
-        )
-        if values.count(None) == len(values):
-            record.notes[metric.name] = measurement.reason(cohort)
-        elif None in values:
-            for column, value in zip(metric.columns.values(), values, strict=True):
-                if value is None:
-                    record.notes[column] = measurement.reason(cohort)
-
-
-def _add_intervals(records: list[Record], metric: Metric, tally: Tally, confidence: float) -> None:
-    columns = metric.columns
-    for record, sample in zip(records, tally.samples, strict=True):
-        found = metric.kind.intervals(sample, confidence) if len(sample) else {}
-        for key in metric.kind.estimated_keys:
-            record.intervals[columns[key]] = found.get(key, _NO_INTERVAL)
+def _add_to_records(records: list[Record], estimates: Estimates) -> None:
+    metric, keys = estimates.metric, estimates.metric.kind.keys
+    by_cohort = zip(*(estimates.values[key] for key in keys), strict=True)
+    for at, (record, values) in enumerate(zip(records, by_cohort, strict=True)):
+        record.counted[metric.name] = estimates.counted[at]
+        by_key = dict(zip(keys, values, strict=True))
+        record.metrics[metric.name] = by_key.get(SCALAR, by_key)
+        for key, intervals in estimates.intervals.items():
+            record.intervals[metric.columns[key]] = intervals[at]
+        if None in values:
+            nulls = [metric.columns[key] for key in keys if by_key[key] is None]
+            names = [metric.name] if len(nulls) == len(keys) else nulls
+            record.notes.update(dict.fromkeys(names, estimates.null(at).reason.value))

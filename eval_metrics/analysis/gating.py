@@ -4,18 +4,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from typing import Any, Unpack
 
-import numpy as np
-
 from eval_metrics.columns.filter import condition as filtering
 from eval_metrics.engine.cohorts import Cohorts, field_names
-from eval_metrics.engine.coverage import counts, coverage_notices
-from eval_metrics.engine.gaps import summarise_nulls
-from eval_metrics.engine.measurement import Measurement
-from eval_metrics.engine.registry import Registry, metrics_of
-from eval_metrics.engine.study import InputOptions, OnProgress, Study
+from eval_metrics.engine.coverage import coverage_notices, summarise_nulls
+from eval_metrics.engine.estimates import Estimates
+from eval_metrics.engine.metric import Summary
+from eval_metrics.engine.registry import metrics_of
+from eval_metrics.engine.study import OnProgress, Study
 from eval_metrics.errors import InputError, counted
-from eval_metrics.loom.campaign import Campaign
-from eval_metrics.runs.inputs import Inputs
+from eval_metrics.packs import InputOptions, find_inputs
 from eval_metrics.stats.gate import GateOutcome, Requirement, check_threshold
 from eval_metrics.stats.kinds import Rate
 from eval_metrics.stats.sample import Number
@@ -61,21 +58,23 @@ def gate(
     if min_runs < 0:
         raise InputError(f"--min-runs is {min_runs}. Give a number of runs, such as 10.")
     condition, fields = filtering.runs_filter(runs_filter), field_names(group_by)
-    files = Inputs.find(**inputs)
-    registry = Registry.load(files.definition_files)
+    files = find_inputs(inputs)
+    registry = files.registry
     columns = [registry.column(requirement.metric) for requirement in requirements]
     for requirement, column in zip(requirements, columns, strict=True):
         is_rate = isinstance(column.metric.kind, Rate)
         check_threshold(column.name, requirement.threshold, is_rate=is_rate)
 
     metrics = metrics_of(columns)
-    study = Study(files, registry, metrics, fields, [condition], progress=progress)
+    study = Study(files, metrics, fields, [condition], progress=progress)
     selected, notices = study.select(condition)
-    campaign, cohorts = study.campaign, study.cohorts(selected, fields)
+    evidence, cohorts = study.evidence, study.cohorts(selected, fields)
     if not selected.any():
         cohorts = study.cohorts(selected)  # no group at all fails as one empty cohort does
-    measured = {metric.name: study.measure(metric, cohorts)[0] for metric in metrics}
-    doubts = {name: _doubts(each, campaign, cohorts) for name, each in measured.items()}
+    measured, doubts = {}, {}
+    for metric in metrics:
+        measured[metric.name] = study.estimate(metric, cohorts)
+        doubts[metric.name] = _doubts(measured[metric.name], study, cohorts)
     violations = []
     for at, key in enumerate(cohorts.keys):
         group = dict(zip(cohorts.fields, key, strict=True))
@@ -93,16 +92,16 @@ def gate(
     measurements = list(measured.values())
     return Verdict(
         violations,
-        [*campaign.notices, *notices, *coverage_notices(campaign, cohorts, measurements)],
+        [*evidence.notices, *notices, *coverage_notices(evidence, cohorts, measurements)],
         len(cohorts) * len(requirements),
-        summarise_nulls(measurements, campaign, cohorts),
+        summarise_nulls(measurements),
     )
 
 
 def _faults(
     requirement: Requirement,
     actual: Number | None,
-    measurement: Measurement,
+    measurement: Estimates,
     cohorts: Cohorts,
     at: int,
     min_runs: int,
@@ -112,7 +111,7 @@ def _faults(
         yield "no run is selected"
         return
     if actual is None:
-        yield f"null ({measurement.reason(at)})"
+        yield f"null ({measurement.null(at).reason})"
         return
     if not requirement.is_met_by(actual):
         yield f"the value is {actual}"
@@ -120,22 +119,19 @@ def _faults(
         yield f"measured on {counted(measured, 'run')}, under --min-runs {min_runs}"
 
 
-def _doubts(measurement: Measurement, campaign: Campaign, cohorts: Cohorts) -> list[str]:
+def _doubts(estimates: Estimates, study: Study, cohorts: Cohorts) -> list[str]:
     """For each cohort, why the evidence is only partial; '' where it is whole."""
-    metric, stray = measurement.metric, np.zeros(len(campaign.runs), bool)
-    for table in metric.tables:
-        stray |= campaign.may_own_stray_rows(table)
+    basis = estimates.metric.basis
+    of_runs = {} if isinstance(basis, Summary) else study.observations(estimates.metric).doubts
+    in_doubt = {doubt: cohorts.count(runs) for doubt, runs in of_runs.items()}
 
-    def doubt(size: int, measured: int, lost_some: bool, may_own_stray: int) -> str:
-        if measured < size:
-            return f"measured on {measured:,} of {size:,} runs"
-        if lost_some:
-            return f"some {counts(metric)}s are left out as shared or unreadable"
-        if may_own_stray:
-            return "for want of a readable time, some rows have no owner"
-        if campaign.has_unreadable_outcomes:
-            return "some runs are left out, as their outcome cannot be read"
-        return ""
+    def doubts(at: int) -> Iterator[str]:
+        if estimates.measured[at] < cohorts.sizes[at]:
+            yield f"measured on {estimates.measured[at]:,} of {cohorts.sizes[at]:,} runs"
+        if estimates.lost_some[at]:
+            yield f"some {basis.counts}s are left out as shared or unreadable"
+        yield from (doubt for doubt, runs in in_doubt.items() if runs[at])
+        if study.evidence.has_unreadable_outcomes:
+            yield "some runs are left out, as their outcome cannot be read"
 
-    by_cohort = cohorts.sizes, measurement.measured, measurement.lost_some, cohorts.count(stray)
-    return list(map(doubt, *by_cohort))
+    return [next(doubts(at), "") for at in range(len(cohorts))]

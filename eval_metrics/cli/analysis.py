@@ -18,7 +18,7 @@ from eval_metrics.present.formats import csv_text, json_text
 
 if TYPE_CHECKING:
     from eval_metrics.analysis.gating import Verdict
-    from eval_metrics.engine.study import InputOptions
+    from eval_metrics.packs import InputOptions
 
 app = new_app("")
 
@@ -30,9 +30,9 @@ def _destination(
     if out is None:
         yield emit
         return
-    from eval_metrics.runs.inputs import Inputs
+    from eval_metrics.packs import find_inputs
 
-    with OutputFile(out, overwrite=overwrite, inputs=Inputs.find(**inputs).paths()) as file:
+    with OutputFile(out, overwrite=overwrite, inputs=find_inputs(inputs).paths()) as file:
         yield file.write
 
 
@@ -210,8 +210,10 @@ def metrics(
     """List the metrics, with their formulas and what they need."""
     from eval_metrics.analysis.explanation import Description
     from eval_metrics.engine.registry import Registry
+    from eval_metrics.packs import PACKS
 
-    described = [Description.of(m) for m in Registry.load(define or []).in_set(metric_set)]
+    registry = Registry.load(PACKS, define or [])
+    described = [Description.of(each, registry.schema) for each in registry.in_set(metric_set)]
     entries = [asdict(each) for each in described]
     if output_format == "json":
         emit(json_text(entries))

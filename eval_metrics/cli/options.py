@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 if TYPE_CHECKING:
-    from eval_metrics.engine.study import InputOptions
+    from eval_metrics.packs import InputOptions
 
 
 def _input(description: str, metavar: str) -> Any:

@@ -8,9 +8,9 @@ import numpy as np
 
 from eval_metrics.columns.columns import Array, Texts, combinations
 from eval_metrics.columns.timestamps import as_texts
-from eval_metrics.columns.types import TEXT, TIME
+from eval_metrics.columns.types import TIME
+from eval_metrics.engine.evidence import Evidence
 from eval_metrics.errors import InputError, quoted, suggestion
-from eval_metrics.loom.campaign import Campaign
 
 OUTSIDE = -1
 
@@ -35,11 +35,11 @@ class Cohorts:
     of_run: Array
 
     @classmethod
-    def of(cls, campaign: Campaign, selected: Array, fields: Sequence[str]) -> "Cohorts":
+    def of(cls, evidence: Evidence, selected: Array, fields: Sequence[str]) -> "Cohorts":
         of_run = np.where(selected, np.int32(0), np.int32(OUTSIDE))
         if not fields:
             return cls((), [()], of_run)
-        columns = [_text_field(campaign, name).take(selected) for name in fields]
+        columns = [_text_field(evidence, name).take(selected) for name in fields]
         of_run[selected], examples = combinations([column.sort_keys() for column in columns])
         keys = zip(*(column.take(examples).tolist() for column in columns), strict=True)
         return cls(tuple(fields), list(keys), of_run)
@@ -53,11 +53,6 @@ class Cohorts:
         return selected
 
     @cached_property
-    def of_owner(self) -> Array:
-        """As `of_run`, with two more places for the owners SHARED and NOBODY."""
-        return np.append(self.of_run, np.full(2, OUTSIDE, self.of_run.dtype))
-
-    @cached_property
     def sizes(self) -> Array:
         return self.count(self.selected)
 
@@ -66,15 +61,15 @@ class Cohorts:
         return np.bincount(self.of_run[runs] + 1, minlength=len(self) + 1)[1:]
 
 
-def _text_field(campaign: Campaign, name: str) -> Texts:
-    known, kind = campaign.fields(), campaign.types.get(name, TEXT)
+def _text_field(evidence: Evidence, name: str) -> Texts:
+    known, kind = evidence.fields, evidence.schema.type_of(name)
     if name not in known:
-        texts = sorted(field for field in known if campaign.types.get(field, TEXT).is_text)
+        texts = sorted(field for field in known if evidence.schema.type_of(field).is_text)
         raise InputError(f"No input has a field {quoted(name)}. {suggestion(name, texts)}")
     if kind is TIME:
-        return as_texts(campaign.runs.columns[name])
+        return as_texts(evidence.runs.columns[name])
     if not kind.is_text:
         raise InputError(
             f"{name} is a {kind.name}, and runs are grouped by text. Name a text field."
         )
-    return campaign.runs.text(name)
+    return evidence.runs.text(name)

@@ -1,23 +1,26 @@
 """A user's own metrics, from TOML, made of the same kinds as the built-in ones."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from eval_metrics.columns.columns import Columns
 from eval_metrics.columns.filter.condition import Condition
 from eval_metrics.columns.types import BOOLEAN, COUNT, DURATION, NUMBER, TEXT, TIME, Type
+from eval_metrics.engine.evidence import Evidence
 from eval_metrics.engine.metric import Metric, Observed, OverRuns
 from eval_metrics.errors import quoted, suggestion
 from eval_metrics.files.documents import read_toml
 from eval_metrics.files.section import Section
-from eval_metrics.loom.metrics import ALL_METRICS
-from eval_metrics.loom.schema import RUN_FIELDS
+from eval_metrics.notices import Notice
+from eval_metrics.runs.fields import Schema
+from eval_metrics.runs.needs import Needs
 from eval_metrics.stats.kinds import Distribution, Kind, Mean, Rate, Sum
 
 FORMAT_VERSION = 1
 
 _TYPES = {kind.name: kind for kind in (NUMBER, DURATION, COUNT, BOOLEAN, TEXT)}
-_BUILT_IN = {name: kind for name, kind in RUN_FIELDS.items() if kind is not TIME}
 _FACTS = {"run_seconds": "RUN_SECONDS"}
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
 _RESERVED = ("metric_set", "row_count")
@@ -25,18 +28,36 @@ _COMMON_KEYS = ("kind", "description")
 _DECLARE = 'Declare an extra field under [fields], as cost_usd = "number".'
 
 
-def read_definitions(paths: list[Path]) -> tuple[list[Metric], dict[str, Type]]:
+@dataclass(frozen=True)
+class _Defined(OverRuns):
+    """The basis of a user's metric, whose conditions may name any value of a field."""
+
+    conditions: Sequence[Condition] = ()
+    name: str = ""
+
+    def add_needs(self, needs: Needs) -> None:
+        needs.fields.update(self.fields)
+
+    def notices(self, evidence: Evidence) -> list[Notice]:
+        unknown = filter(None, (each.unknown_values(evidence.runs) for each in self.conditions))
+        return [Notice("definition.unknown_value", f"{self.name}: {each}") for each in unknown]
+
+
+def read_definitions(
+    paths: list[Path], built_in: Sequence[Metric], schema: Schema
+) -> tuple[list[Metric], dict[str, Type]]:
     documents = [Section(read_toml(path), path) for path in paths]
     declared: dict[str, Type] = {}
     for document in documents:
         document.require_version(FORMAT_VERSION)
         document.allow_only(["version", "fields", "metrics"])
-        _declare_fields(document.section("fields"), declared)
-    types = _BUILT_IN | dict.fromkeys(_FACTS, DURATION) | declared
+        _declare_fields(document.section("fields"), schema, declared)
+    known = {name: kind for name, kind in schema.types.items() if kind is not TIME}
+    types = known | dict.fromkeys(_FACTS, DURATION) | declared
     facts = {name: fact for name, fact in _FACTS.items() if name not in declared}
 
     metrics = []
-    taken = {name.lower() for name in (*_RESERVED, *(metric.name for metric in ALL_METRICS))}
+    taken = {name.lower() for name in (*_RESERVED, *(metric.name for metric in built_in))}
     for document in documents:
         entries = document.section("metrics")
         if not entries.content:
@@ -51,10 +72,10 @@ def read_definitions(paths: list[Path]) -> tuple[list[Metric], dict[str, Type]]:
     return metrics, declared
 
 
-def _declare_fields(fields: Section, declared: dict[str, Type]) -> None:
+def _declare_fields(fields: Section, schema: Schema, declared: dict[str, Type]) -> None:
     for key in fields.content:
         name, kind = key.strip().lower(), _TYPES[fields.choice(key, _TYPES)]
-        known = RUN_FIELDS.get(name) or declared.get(name)
+        known = schema.types.get(name) or declared.get(name)
         if known and known.name != kind.name and not (known.is_fractional and kind.is_fractional):
             raise fields.error(key, f"is already a {known.name}. Remove the line.")
         if not known:
@@ -91,9 +112,10 @@ def _metric(name: str, entry: Section, types: dict[str, Type], facts: dict[str, 
         [],
         kind,
         f"{formula}, among those with {scope.fragment}" if scope else formula,
-        OverRuns(observe, list(read.values()), conditions=list(filter(None, [hit, scope]))),
+        _Defined(observe, list(read.values()), (), list(filter(None, [hit, scope])), name),
         unit=entry.text("unit", ""),
         caveat=entry.text("description", ""),
+        is_defined=True,
     )
 
 

@@ -1,20 +1,24 @@
 """What a metric declares: its kind, what it needs, and what it observes."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property, reduce
+from typing import TYPE_CHECKING, ClassVar
 
-from eval_metrics.columns.columns import Array
-from eval_metrics.columns.filter.condition import Condition
+import numpy as np
+
+from eval_metrics.columns.columns import Array, Columns
 from eval_metrics.columns.timestamps import NANOSECONDS
-from eval_metrics.loom.benchmarks import Benchmark
+from eval_metrics.engine.nulls import Cause
+from eval_metrics.engine.observations import Observations, RunValues
+from eval_metrics.notices import Notice
+from eval_metrics.runs.fields import Schema
+from eval_metrics.runs.needs import Needs
 from eval_metrics.stats.kinds import COUNT, SCALAR, Distribution, Kind, Rate
 
-LIFECYCLE = "lifecycle"
-CONTRACTED = "contracted"
-USER_PROMOTED = "user-promoted"
-SEMANTIC = "semantic"
-OVERHEAD = "overhead"
+if TYPE_CHECKING:
+    from eval_metrics.engine.evidence import Evidence
 
 SECONDS = Distribution(
     {"p50_seconds": 50, "p95_seconds": 95}, mean="mean_seconds", scale=NANOSECONDS, duration=True
@@ -30,7 +34,7 @@ _UNIT_OF_SUFFIX = {
 
 
 class Observed:
-    """The arrays that the metric's kind takes, with an entry for each run or each row.
+    """The arrays that a metric's kind takes, with an entry for each run or each row.
 
     `among` says which runs or rows the metric is about. The other two are about the rows of the
     first table: `unreadable` marks those whose value cannot be told, and `owning` narrows a metric
@@ -50,70 +54,126 @@ class Observed:
         self.unreadable = unreadable
 
 
-class OverRuns(NamedTuple):
-    """`observe(runs, *tables)` gives an entry for each run.
+class Basis(ABC):
+    """What a metric is computed from. `counts` says whether it counts runs or rows."""
 
-    A run is measured where `fields` are recorded; where they are not, the runner's `probe` stands
-    in for the observed value. `optional` fields may be unrecorded. `lookups` are tables that are
-    only joined to, so that it does not matter who shares their rows. A metric that counts what
-    did not happen `needs_proof` that recording was on: one row, anyone's. A user's metric
-    gives its `conditions`, so that a value in them that no run has gets a warning.
+    counts: ClassVar[str] = "run"
+    # A metric that counts what did not happen needs proof that recording was on.
+    needs_proof: bool = False
+
+    @abstractmethod
+    def reads(self, schema: Schema) -> list[str]:
+        """The columns, tables and options that it takes, as `explain` names them."""
+
+    def add_needs(self, needs: Needs) -> None:
+        """Ask for the fields of the runs that it takes."""
+        return
+
+    def notices(self, evidence: "Evidence") -> list[Notice]:
+        return []
+
+
+class Observable(Basis):
+    """A basis that gives observations, each of which belongs to a run."""
+
+    @abstractmethod
+    def observations(self, kind: Kind, evidence: "Evidence") -> Observations: ...
+
+    @abstractmethod
+    def causes(self, evidence: "Evidence", unmeasured_runs: Array) -> list[Cause]:
+        """What would have to be recorded for these runs to be measured."""
+
+
+class Summary(Basis):
+    """A basis that gives ready-made figures, which belong to no run and so to no group."""
+
+    @abstractmethod
+    def figures(self, evidence: "Evidence") -> Mapping[str, float]:
+        """The value of each key that the inputs can fill."""
+
+    @abstractmethod
+    def cause(self, evidence: "Evidence") -> Cause:
+        """What would fill the other keys."""
+
+
+@dataclass(frozen=True)
+class OverRuns(Observable):
+    """A basis in the runs' own fields. `observe(runs)` gives an entry for each run.
+
+    A run is measured where `fields` are recorded. `optional` fields may be unrecorded.
     """
 
     observe: Callable[..., Observed]
     fields: Sequence[str] = ()
-    tables: Mapping[str, Sequence[str]] = {}
-    lookups: Mapping[str, Sequence[str]] = {}
     optional: Sequence[str] = ()
-    probe: str | None = None
-    needs_proof: bool = False
-    conditions: Sequence[Condition] = ()
+
+    def reads(self, schema: Schema) -> list[str]:
+        fields = (field for name in self.fields for field in schema.sources_of(name)[0])
+        return [schema.outcomes[0] if field == "passed" else field for field in fields]
+
+    def add_needs(self, needs: Needs) -> None:
+        needs.outlined.update(self.fields, self.optional)
+
+    def observations(self, kind: Kind, evidence: "Evidence") -> Observations:
+        return self.of_runs(evidence, self.observe(self.columns(evidence))).observations(kind)
+
+    def columns(self, evidence: "Evidence") -> Columns:
+        return Columns({n: evidence.runs.columns[n] for n in [*self.fields, *self.optional]})
+
+    def of_runs(self, evidence: "Evidence", observed: Observed) -> RunValues:
+        runs, none = evidence.runs, np.zeros(len(evidence.runs), bool)
+        measured = reduce(np.logical_and, (runs.columns[f].recorded for f in self.fields), ~none)
+        possible = runs.recordable.issuperset(self.fields)
+        return RunValues(possible, measured, observed.values, measured & observed.among, none, none)
+
+    def causes(self, evidence: "Evidence", unmeasured_runs: Array) -> list[Cause]:
+        never, sometimes = self.unrecorded(evidence, unmeasured_runs)
+        return self.field_causes(evidence, never or sometimes)
+
+    def unrecorded(self, evidence: "Evidence", which: Array) -> tuple[list[str], list[str]]:
+        """The fields that none of these runs records, and those that some do not."""
+        runs = evidence.runs
+        if not which.any():
+            return [name for name in self.fields if name not in runs.recordable], []
+        recorded = {name: runs.columns[name].recorded[which] for name in self.fields}
+        never = [name for name in self.fields if not recorded[name].any()]
+        return never, [name for name in self.fields if not recorded[name].all()]
+
+    def field_causes(self, evidence: "Evidence", names: list[str], *stand_ins: str) -> list[Cause]:
+        causes = []
+        for name in names:
+            preferred, *others = evidence.schema.sources_of(name)
+            instead = [*(" and ".join(fields) for fields in others), *stand_ins]
+            causes += [evidence.pack.field_cause(f, evidence.schema, instead) for f in preferred]
+        return causes
 
 
-class OverRows(NamedTuple):
-    """`observe(*tables)` gives an entry for each row of the first table."""
-
-    observe: Callable[..., Observed]
-    tables: Mapping[str, Sequence[str]]
-
-
-class FromBenchmark(NamedTuple):
-    """`read` gives the keys that the benchmark can fill."""
-
-    benchmark: str
-    read: Callable[[Benchmark], dict[str, float]]
+def each_run(*fields: str) -> OverRuns:
+    """Observe these fields as they are."""
+    return OverRuns(lambda runs: Observed(*(runs[name] for name in fields)), fields)
 
 
 @dataclass(frozen=True)
 class Metric:
-    """`our_reading` marks a formula on which Loom's documents are silent or disagree."""
+    """The declaration of a metric.
+
+    `our_reading` marks a formula on which the metric's authors are silent or disagree.
+    `is_defined` marks a metric from a user's definitions.
+    """
 
     number: int | None
     name: str
     sets: Sequence[str]
     kind: Kind
     formula: str
-    source: OverRuns | OverRows | FromBenchmark
+    basis: Basis
     unit: str = ""
     caveat: str = ""
     our_reading: bool = False
+    higher_is_better: bool | None = None
+    is_defined: bool = False
 
-    @property
-    def tables(self) -> Mapping[str, Sequence[str]]:
-        if isinstance(self.source, OverRuns):
-            return {**self.source.tables, **self.source.lookups}
-        return self.source.tables if isinstance(self.source, OverRows) else {}
-
-    @property
-    def fields(self) -> Sequence[str]:
-        """The run fields that must be recorded."""
-        return self.source.fields if isinstance(self.source, OverRuns) else ()
-
-    @property
-    def needs_proof(self) -> bool:
-        return isinstance(self.source, OverRuns) and self.source.needs_proof
-
-    @property
+    @cached_property
     def columns(self) -> dict[str, str]:
         """The name in CSV of each key."""
         return {key: self.name if key == SCALAR else f"{self.name}.{key}" for key in self.kind.keys}
@@ -124,8 +184,3 @@ class Metric:
             return "rate"
         named = (unit for suffix, unit in _UNIT_OF_SUFFIX.items() if key.endswith(suffix))
         return "" if key == COUNT else next(named, self.unit)
-
-
-def each_run(*fields: str, probe: str | None = None) -> OverRuns:
-    """Observe these fields as they are."""
-    return OverRuns(lambda runs: Observed(*(runs[name] for name in fields)), fields, probe=probe)

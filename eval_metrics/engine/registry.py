@@ -1,12 +1,13 @@
-"""The built-in metrics together with a user's own, found by name."""
+"""The packs' metrics together with a user's own, found by name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from eval_metrics.columns.types import Type
+from eval_metrics.engine.metric import Metric
+from eval_metrics.engine.pack import Pack
 from eval_metrics.errors import InputError, quoted, suggestion
-from eval_metrics.loom.metrics import ALL_METRICS, METRIC_SETS, Metric
+from eval_metrics.runs.fields import COMMON, Schema
 
 
 class MetricColumn(NamedTuple):
@@ -26,27 +27,29 @@ def metrics_of(columns: Iterable[MetricColumn]) -> list[Metric]:
 
 
 class Registry(NamedTuple):
-    """`types` has the fields that the user's definitions declare."""
+    """Every metric that can be asked for, and the fields that they are about."""
 
     metrics: list[Metric]
-    types: dict[str, Type]
+    schema: Schema
 
     @classmethod
-    def load(cls, definition_files: list[Path]) -> "Registry":
+    def load(cls, packs: Sequence[Pack], definition_files: list[Path]) -> "Registry":
+        metrics, schema = [metric for pack in packs for metric in pack.metrics], COMMON
+        for pack in packs:
+            schema |= pack.schema
         if not definition_files:
-            return cls(list(ALL_METRICS), {})
+            return cls(metrics, schema)
         from eval_metrics.engine.definitions import read_definitions
 
-        defined, types = read_definitions(definition_files)
-        return cls([*ALL_METRICS, *defined], types)
+        defined, types = read_definitions(definition_files, metrics, schema)
+        return cls([*metrics, *defined], schema | Schema(types))
 
     def in_set(self, name: str) -> list[Metric]:
         """A user's own metrics are in every set."""
-        if name not in METRIC_SETS:
-            raise InputError(
-                f"There is no metric set {quoted(name)}. {suggestion(name, METRIC_SETS)}"
-            )
-        return [m for m in self.metrics if name == "full" or name in m.sets or m.number is None]
+        sets = dict.fromkeys(["full", *(each for m in self.metrics for each in m.sets)])
+        if name not in sets:
+            raise InputError(f"There is no metric set {quoted(name)}. {suggestion(name, sets)}")
+        return [m for m in self.metrics if name == "full" or name in m.sets or m.is_defined]
 
     def columns(self, name: str) -> list[MetricColumn]:
         """The one column of this name, or all those of the metric of this name."""

@@ -1,22 +1,24 @@
-"""A campaign, read once, and the metrics that can then be measured on any cohorts of it."""
+"""The inputs, read once, and the queries that can then be answered from them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypedDict
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from eval_metrics.columns.columns import Array
 from eval_metrics.columns.filter.condition import Condition
 from eval_metrics.engine.cohorts import Cohorts
-from eval_metrics.engine.measurement import Measurement, Tally, read_benchmark
-from eval_metrics.engine.metric import FromBenchmark, Metric
-from eval_metrics.engine.observations import Observations, needs_of, observe
-from eval_metrics.engine.registry import Registry
-from eval_metrics.files.paths import Paths, StrPath
-from eval_metrics.loom.campaign import read_campaign
+from eval_metrics.engine.estimates import Estimates, from_summary, from_tally
+from eval_metrics.engine.evidence import Inputs, read_evidence
+from eval_metrics.engine.metric import Metric, Observable, Summary
+from eval_metrics.engine.observations import Observations
+from eval_metrics.engine.tally import Tally
 from eval_metrics.notices import Notice
 from eval_metrics.runs.digests import Digests
-from eval_metrics.runs.inputs import Inputs
+from eval_metrics.runs.needs import Needs
+from eval_metrics.runs.reading import Request
 
 # Told the share of the work that is done, from 0 to 1.
 OnProgress = Callable[[float], None]
@@ -24,21 +26,28 @@ OnProgress = Callable[[float], None]
 _READING_SHARE = 0.7
 
 
-class InputOptions(TypedDict, total=False):
-    """The input options of the commands. Each but `labels` takes a path or several."""
+@dataclass(frozen=True)
+class Query:
+    """Which runs to take, how to group them, and the level of the intervals, if any."""
 
-    observer_db: Paths | None
-    runs: Paths | None
-    labels: StrPath | None
-    bench: Paths | None
-    define: Paths | None
+    condition: Condition | None = None
+    group_by: Sequence[str] = ()
+    confidence: float | None = None
+
+
+class Selection(NamedTuple):
+    """For each run, whether it is selected; and what there is to say about the choice."""
+
+    runs: Array
+    notices: list[Notice]
 
 
 class Study:
+    """The evidence, on any cohorts of which the metrics can be estimated."""
+
     def __init__(
         self,
         inputs: Inputs,
-        registry: Registry,
         metrics: Sequence[Metric],
         fields: Iterable[str] = (),
         conditions: Iterable[Condition | None] = (),
@@ -47,40 +56,50 @@ class Study:
         progress: OnProgress | None = None,
     ) -> None:
         """Reads what the metrics need, the fields to group by, and those of the conditions."""
-        needs = needs_of(metrics, registry.types)
+        needs = Needs(inputs.registry.schema)
         needs.fields.update(fields, *(condition.fields for condition in conditions if condition))
+        for metric in metrics:
+            metric.basis.add_needs(needs)
         self._progress, self._done = progress, 0.0
         self._metric_share = (1 - _READING_SHARE) / max(1, len(metrics))
-        file_share = _READING_SHARE / (len(inputs.databases) + len(inputs.run_files))
-        self.campaign = read_campaign(
-            inputs, needs, digests, lambda n: self._advance(n * file_share)
-        )
+        file_share = _READING_SHARE / len(inputs.evidence_files())
+        request = Request(needs, digests, lambda files: self._advance(files * file_share))
+        self.evidence = read_evidence(inputs, metrics, request)
         self._observations: dict[str, Observations] = {}
 
-    def select(self, condition: Condition | None) -> tuple[Array, list[Notice]]:
-        """The runs that meet the condition, and what there is to say about it."""
-        runs = self.campaign.runs
+    @property
+    def campaign(self) -> Any:
+        return SimpleNamespace(fields=lambda: self.evidence.fields)
+
+    def select(self, condition: Condition | None) -> Selection:
+        runs = self.evidence.runs
         if condition is None:
-            return np.ones(len(runs), bool), []
+            return Selection(np.ones(len(runs), bool), [])
         selected = condition.select(runs)
-        return selected, condition.notices(runs, selected)
+        return Selection(selected, condition.notices(runs, selected))
 
     def cohorts(self, selected: Array, fields: Sequence[str] = ()) -> Cohorts:
-        return Cohorts.of(self.campaign, selected, fields)
+        return Cohorts.of(self.evidence, selected, fields)
 
-    def measure(self, metric: Metric, cohorts: Cohorts) -> tuple[Measurement, Tally | None]:
-        """The values, and the observations behind them; a benchmark has none."""
-        if isinstance(metric.source, FromBenchmark):
-            return read_benchmark(metric, metric.source, self.campaign, cohorts), None
-        tally = self.tally(metric, cohorts)
-        return tally.measurement(), tally
+    def estimate(
+        self, metric: Metric, cohorts: Cohorts, confidence: float | None = None
+    ) -> Estimates:
+        if isinstance(metric.basis, Summary):
+            return from_summary(metric, metric.basis, self.evidence, cohorts)
+        return from_tally(metric, self.tally(metric, cohorts), self.evidence, cohorts, confidence)
 
     def tally(self, metric: Metric, cohorts: Cohorts) -> Tally:
+        return Tally(self.observations(metric), self.evidence.runs, cohorts)
+
+    def observations(self, metric: Metric) -> Observations:
         if metric.name not in self._observations:
-            # Only the latest are kept: those of every metric together outweigh the campaign.
-            self._observations = {metric.name: observe(metric, self.campaign)}
+            assert isinstance(metric.basis, Observable)
+            # Only the latest are kept: those of every metric together outweigh the evidence.
+            self._observations = {
+                metric.name: metric.basis.observations(metric.kind, self.evidence)
+            }
             self._advance(self._metric_share)
-        return Tally(metric, self._observations[metric.name], self.campaign, cohorts)
+        return self._observations[metric.name]
 
     def _advance(self, share: float) -> None:
         self._done += share

@@ -1,44 +1,44 @@
-"""Read every input once, and give back the runs and the rows that they own."""
+"""Read the observer's databases, and give the runs the rows that they own."""
 
-from collections.abc import Callable, Collection, Mapping
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from eval_metrics.columns.builder import Built
 from eval_metrics.columns.columns import Array
 from eval_metrics.columns.types import Type
-from eval_metrics.errors import InputError, counted, listed
+from eval_metrics.engine.pack import Pending
+from eval_metrics.errors import InputError, counted, listed, quoted, suggestion
 from eval_metrics.loom import labels
 from eval_metrics.loom.benchmarks import Benchmark, read_benchmarks
-from eval_metrics.loom.needs import Needs, Tables
+from eval_metrics.loom.facts import has_window
 from eval_metrics.loom.observer.databases import Databases, Layout, read_databases
 from eval_metrics.loom.observer.ownership import Ownership
 from eval_metrics.loom.observer.rows import NOBODY, SHARED, Rows
-from eval_metrics.loom.schema import OUTCOME, RUN_FIELDS, TELEMETRY
+from eval_metrics.loom.schema import FAILURE_CATEGORIES, OUTCOME, TELEMETRY
 from eval_metrics.notices import Notice
-from eval_metrics.runs.digests import Digests
-from eval_metrics.runs.inputs import Inputs
-from eval_metrics.runs.merge import Source, merge, unreadable_notices, with_unreadable_outcome
-from eval_metrics.runs.run_files import NOTED_CONTEXTS, read_run_files
-from eval_metrics.runs.runs import FACTS, Runs, assemble_runs
+from eval_metrics.runs.merge import repeated_rows
+from eval_metrics.runs.reading import Request
+from eval_metrics.runs.runs import Runs, backwards_notices
+from eval_metrics.runs.source import Source
 
-Advance = Callable[[float], None]
+if TYPE_CHECKING:
+    from eval_metrics.loom.inputs import LoomFiles
 
-_DERIVED = frozenset({*FACTS, *labels.LABEL_FACTS, *NOTED_CONTEXTS})
+Tables = Mapping[str, Collection[str]]
 
 
 class Campaign(NamedTuple):
+    """What Loom attaches to the runs: its telemetry, with each row's owner, and its benchmarks."""
+
     runs: Runs
-    types: dict[str, Type]
     rows: dict[str, Rows]
     ownership: Ownership
     layouts: list[Layout]
     layout_of: Array
     has_labels: bool
-    has_unreadable_outcomes: bool
     benchmarks: dict[str, Benchmark]
-    notices: list[Notice]
 
     def databases_with(self, tables: Tables) -> Array:
         """For each database, whether it has all of these tables and columns."""
@@ -64,7 +64,7 @@ class Campaign(NamedTuple):
             databases = np.bincount(rows.database[chosen], minlength=len(self.layout_of)) > 0
             return self.ownership.covered_by(databases)
 
-        doubtful: Array = covered(stray) & ~self.runs.has_window
+        doubtful: Array = covered(stray) & ~has_window(self.runs)
         return doubtful | covered(stray & ~rows.columns[schema.time].recorded)
 
     def sharers(self, rows: Rows) -> Array:
@@ -73,11 +73,6 @@ class Campaign(NamedTuple):
         if len(segments := rows.segment[rows.owner == SHARED]):
             shares[self.ownership.timeline.runs_in(segments)] = True
         return shares
-
-    def fields(self) -> set[str]:
-        """Every field that Loom knows or an input has, whether or not it was read."""
-        in_tables = (layout.get("runs", ()) for layout in self.layouts)
-        return set(RUN_FIELDS).union(self.runs.recordable - _DERIVED, *in_tables)
 
 
 def lacking(layout: Layout, table: str, columns: Collection[str]) -> list[str]:
@@ -91,52 +86,56 @@ def lacking(layout: Layout, table: str, columns: Collection[str]) -> list[str]:
 
 
 def read_campaign(
-    inputs: Inputs, needs: Needs, digests: Digests | None = None, advance: Advance = lambda _: None
-) -> Campaign:
-    """`advance` is told of progress, in files."""
-    labelled = labels.read_labels(inputs.label_files, digests)
-    benchmarks = read_benchmarks(inputs.bench_files, digests)
-    files = read_run_files(inputs.run_files, needs.types, digests, advance)
-
-    in_files = [name for source in files.sources for name in source.built.columns]
-    wanted, run_columns = needs.of_runs(in_files, has_labels=bool(labelled))
-    types = run_columns | needs.types
-    telemetry = needs.of_telemetry(has_labels=bool(labelled))
-    paths = list(inputs.databases)
-    databases = read_databases(paths, {"runs": run_columns} | telemetry, digests, advance)
+    files: "LoomFiles", wanted: Tables, sources: list[Source], request: Request
+) -> Pending:
+    needs, digests, paths = request.needs, request.digests, list(files.databases)
+    labelled = labels.read_labels(files.label_files, digests)
+    benchmarks = read_benchmarks(files.bench_files, digests)
+    wants_labels = not needs.wanted.isdisjoint(labels.LABEL_FACTS)
+    # Whatever a run file has is read whole, since the sources must be held against each other.
+    needs.fields.update(name for source in sources for name in source.built.columns)
+    run_columns = {n: kind for n, kind in needs.columns().items() if n not in labels.LABEL_FACTS}
+    telemetry = _telemetry_columns(wanted, with_snapshots=wants_labels and bool(labelled))
+    databases = read_databases(paths, {"runs": run_columns} | telemetry, digests, request.advance)
     tables = {name: _completed(databases.tables[name], telemetry[name]) for name in telemetry}
+    run_tables = _run_tables(databases, run_columns, has_run_files=bool(sources))
 
-    run_tables = _run_tables(databases, run_columns, has_run_files=bool(files.sources))
-    runs, run_notices = assemble_runs(merge(run_tables, files.sources, types), wanted, types)
-    sources = [run_tables, *files.sources] if run_tables else files.sources
-    notices = [
-        *databases.notices,
-        *files.notices,
-        *unreadable_notices(sources, types),
-        *run_notices,
-    ]
-    if needs.wants_labels:
-        stored = any(labels.SNAPSHOTS in layout for layout in databases.layouts)
-        notices += labels.add_label_facts(
-            runs, labelled, tables.get(labels.SNAPSHOTS) if stored else None
-        )
+    def attach(runs: Runs) -> tuple[Campaign, list[Notice]]:
+        notices = _window_notices(runs) + _category_notices(runs)
+        if wants_labels:
+            stored = any(labels.SNAPSHOTS in layout for layout in databases.layouts)
+            snapshots = tables.get(labels.SNAPSHOTS) if stored else None
+            notices += labels.add_label_facts(runs, labelled, snapshots)
+        listed_in, database = databases.tables["runs"].file, np.full(len(runs), -1, np.int32)
+        if run_tables:
+            database[runs.of_rows[0][runs.of_rows[0] >= 0]] = listed_in[runs.of_rows[0] >= 0]
+        has_run_rows = np.bincount(listed_in, minlength=len(paths)) > 0
+        ownership = Ownership(runs, database, list(files.databases.values()), has_run_rows)
+        rows = {name: ownership.attribute(name, tables) for name in wanted}
+        layouts = databases.layouts, databases.layout_of
+        campaign = Campaign(runs, rows, ownership, *layouts, bool(labelled), benchmarks)
+        return campaign, notices + _telemetry_notices(databases, wanted, ownership, rows)
 
-    has_run_rows = np.bincount(databases.tables["runs"].file, minlength=len(paths)) > 0
-    ownership = Ownership(runs, list(inputs.databases.values()), has_run_rows)
-    rows = {name: ownership.attribute(name, tables) for name in needs.tables}
-    notices += _telemetry_notices(databases, needs.tables, ownership, rows)
-    return Campaign(
-        runs,
-        types,
-        rows,
-        ownership,
-        databases.layouts,
-        databases.layout_of,
-        bool(labelled),
-        any(runs.position(run_id) < 0 for run_id in with_unreadable_outcome(sources)),
-        benchmarks,
-        notices,
-    )
+    return Pending([run_tables, *sources] if run_tables else sources, databases.notices, attach)
+
+
+def _telemetry_columns(wanted: Tables, *, with_snapshots: bool) -> dict[str, dict[str, Type]]:
+    """The wanted columns of each table, and those that decide the owners of its rows."""
+    columns = [(table, name) for table, names in wanted.items() for name in names]
+    for table in wanted:
+        schema = TELEMETRY[table]
+        columns += [(table, schema.time)] if schema.time else []
+        columns += [(table, "run_id")] if schema.has_run_id else []
+        columns += [(table, schema.ignored[0])] if schema.ignored else []
+        if schema.owner_key:
+            own_key, other, other_key = schema.owner_key
+            columns += [(table, own_key), (other, other_key), (other, "run_id")]
+    if with_snapshots:
+        columns += [(labels.SNAPSHOTS, name) for name in labels.SNAPSHOT_COLUMNS]
+    by_table: dict[str, dict[str, Type]] = {table: {} for table in sorted(wanted)}
+    for table, name in sorted(columns):
+        by_table.setdefault(table, {})[name] = TELEMETRY[table].type_of(name)
+    return by_table
 
 
 def _completed(built: Built, types: Mapping[str, Type]) -> Built:
@@ -160,7 +159,36 @@ def _run_tables(
         return None
     # A table with no rows still shows which fields it would record.
     built = _completed(databases.tables["runs"], {k: v for k, v in types.items() if k in present})
-    return Source(built, databases.paths)
+    source = Source(built, databases.paths, offered=present, has_distinct_ids=True)
+    if rows := repeated_rows(source.ids):
+        first, second = map(source.place, rows)
+        where = f"of both {first} and {second}" if first != second else f"of {first} twice"
+        raise InputError(
+            f"The run_id {quoted(source.ids.at(rows[0]))} is in the runs table {where}, so its "
+            "telemetry would count twice. Leave one out."
+        )
+    return source
+
+
+def _window_notices(runs: Runs) -> list[Notice]:
+    if "WINDOW_END" not in runs.columns:
+        return []
+    edges = runs.columns["WINDOW_START"].recorded & runs.columns["WINDOW_END"].recorded
+    return backwards_notices(runs.ids(edges & ~has_window(runs)))
+
+
+def _category_notices(runs: Runs) -> list[Notice]:
+    if "failure_category" not in runs.columns:
+        return []
+    categories = runs.text("failure_category")
+    unknown = sorted(set(categories.take(~categories.is_in(FAILURE_CATEGORIES)).tolist()))
+    if not unknown:
+        return []
+    message = (
+        f"Loom has no failure_category {listed(map(quoted, unknown))}, so none "
+        f"counts as a wrong context. {suggestion(unknown[0], FAILURE_CATEGORIES[1:])}"
+    )
+    return [Notice("runs.unknown_category", message)]
 
 
 def _telemetry_notices(

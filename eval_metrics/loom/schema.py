@@ -26,7 +26,11 @@ FAILURE_CATEGORIES = (
     "slave_disconnect", "driver_restart", "timeout", "policy_violation", "contract_violation",
     "duplicate_write", "stale_capability",
 )  # fmt: skip
-FILTER_FIELDS = ("run_id", "workload_id", "claim_id", "experiment_id", "baseline_or_ablation")
+NOTES = "probe_notes_json"
+# The columns that we add, for the two contexts in the notes, and the label of each there.
+NOTED_CONTEXTS = {f"{NOTES}.selected": "selected", f"{NOTES}.ground_truth": "ground_truth"}
+# Who is to record a field.
+OBSERVER, RUNNER, YOU = "the observer", "the runner", "you"
 
 _COMPACT_HASHES = re.compile(r'\["[0-9A-Za-z:]*"(?:,"[0-9A-Za-z:]*")*\]')
 
@@ -48,8 +52,11 @@ def _compact_json(text: str) -> str | None:
 _JSON = text_type("JSON", _compact_json)
 
 OBSERVER_FIELDS: dict[str, Type] = {
-    **dict.fromkeys(FILTER_FIELDS, TEXT),
     "run_id": IDENTIFIER,
+    "workload_id": TEXT,
+    "claim_id": TEXT,
+    "experiment_id": TEXT,
+    "baseline_or_ablation": TEXT,
     "loom_commit": TEXT,
     "agentserver_commit": TEXT,
     "modelserver_commit": TEXT,
@@ -121,6 +128,12 @@ OUTLINES: dict[str, Type] = {
         parse=lambda cells: _JSON.parse(Cells(_HASH.sub(b'""', cells.joined), cells.count))
     ),
 }
+
+
+def supplier_of(field: str) -> str:
+    if field in OBSERVER_FIELDS:
+        return OBSERVER
+    return RUNNER if field in RUNNER_FIELDS else YOU
 
 
 class Telemetry(NamedTuple):

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Unpack
 
-from eval_metrics.engine.study import InputOptions, OnProgress
+from eval_metrics.engine.study import OnProgress
 from eval_metrics.errors import InputError, listed
 from eval_metrics.files.documents import read_toml
 from eval_metrics.files.folder import OutputFolder
@@ -13,6 +13,7 @@ from eval_metrics.files.paths import StrPath
 from eval_metrics.files.section import Section
 from eval_metrics.files.writer import writing
 from eval_metrics.notices import Notice
+from eval_metrics.packs import InputOptions
 from eval_metrics.report.contents import Contents, compute
 from eval_metrics.report.latex.text import beyond_latin
 from eval_metrics.report.layout.items import DEFAULT_LAYOUT, FIGURE, TABLE

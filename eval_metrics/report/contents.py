@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eval_metrics.columns.filter.condition import runs_filter
-from eval_metrics.engine.registry import Registry, metrics_of
+from eval_metrics.engine.registry import metrics_of
 from eval_metrics.engine.study import OnProgress, Study
 from eval_metrics.files.documents import read_toml
 from eval_metrics.files.section import Section
@@ -36,11 +36,10 @@ class Contents:
 def compute(sources: Sources, document: Section, progress: OnProgress | None = None) -> Contents:
     """`document` is the layout."""
     inputs = sources.inputs
-    registry, condition = Registry.load(inputs.definition_files), runs_filter(sources.runs_filter)
+    registry, condition = inputs.registry, runs_filter(sources.runs_filter)
     layout, digests = read_layout(document, registry, condition), Digests()
     study = Study(
         inputs,
-        registry,
         metrics_of(column for item in layout.items for column in item.columns),
         [name for item in layout.items for name in item.fields],
         [condition, *(item.condition for item in layout.items)],
@@ -57,8 +56,8 @@ def compute(sources: Sources, document: Section, progress: OnProgress | None = N
         except CannotFillError as reason:
             skipped[item.name] = str(reason)
     selected, filter_notices = study.select(condition)
-    warnings = _warnings([*study.campaign.notices, *filter_notices], filled)
-    read: dict[Path, dict[str, str]] = {path: {} for path in inputs.databases}
+    warnings = _warnings([*study.evidence.notices, *filter_notices], filled)
+    read: dict[Path, dict[str, str]] = {path: {} for path in inputs.evidence_files()}
     read |= digests.to_dict()
     by_name = dict(sorted((sources.name(path), tables) for path, tables in read.items()))
     runs = int(selected.sum())

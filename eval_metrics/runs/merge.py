@@ -1,44 +1,24 @@
-"""Merge the rows of every runs table and run file into one row for each run id."""
+"""Merge the rows of every source into one row for each run id."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from eval_metrics.columns.builder import Built
-from eval_metrics.columns.columns import Array, Column, Columns, Texts
+from eval_metrics.columns.columns import Array, Column, Texts
 from eval_metrics.columns.timestamps import as_texts
-from eval_metrics.columns.types import TEXT, TIME, Type
+from eval_metrics.columns.types import TIME, Type
 from eval_metrics.errors import InputError, counted, quoted
-from eval_metrics.loom.schema import OUTCOME
 from eval_metrics.notices import Notice
-
-
-class Source(NamedTuple):
-    """Rows that have the same columns, with where each came from."""
-
-    built: Built
-    paths: list[Path]
-    lines: list[int] | None = None
-
-    @property
-    def ids(self) -> Texts:
-        return Columns(self.built.columns).text("run_id")
-
-    def path(self, row: int) -> Path:
-        path: Path = self.paths[self.built.file[row]]
-        return path
-
-    def place(self, row: int) -> str:
-        return f"{self.path(row)}, line {self.lines[row]}" if self.lines else str(self.path(row))
+from eval_metrics.runs.fields import Schema
+from eval_metrics.runs.source import Source
 
 
 class Merged(NamedTuple):
-    """`database` is, for each id, the database in whose runs table it stands; else -1."""
+    """A row for each id. `of_rows` has, for each source, the row that each of its own went to."""
 
     columns: dict[str, Column]
-    database: Array
+    of_rows: list[Array]
 
 
 class _Claim(NamedTuple):
@@ -49,17 +29,15 @@ class _Claim(NamedTuple):
     column: Column
 
 
-def merge(tables: Source | None, files: Sequence[Source], types: Mapping[str, Type]) -> Merged:
-    """`tables` holds the rows of all the runs tables."""
-    if tables:
-        _refuse_repeated_ids(tables)
-    if tables and not files and "passed" not in tables.built.columns:
-        columns = {name: column.cleared() for name, column in tables.built.columns.items()}
-        if OUTCOME in columns:
-            columns["passed"] = _passed(columns[OUTCOME])
-        return Merged(columns, tables.built.file)
+def merge(sources: Sequence[Source], schema: Schema) -> Merged:
+    first, *others = sources
+    outcomes = schema.outcomes
+    if first.has_distinct_ids and not others and len(first.built.columns.keys() & outcomes) < 2:
+        columns = {name: column.cleared() for name, column in first.built.columns.items()}
+        for name in columns.keys() & schema.verdicts:
+            columns["passed"] = _passed(columns[name])
+        return Merged(columns, [np.arange(len(first.ids), dtype=np.int32)])
 
-    sources = [tables, *files] if tables else files
     ids = Texts.unrecorded(0).followed_by([source.ids for source in sources])
     ids = ids.cleared().distinct()
     runs = np.split(ids.values, np.cumsum([len(source.ids) for source in sources[:-1]], dtype=int))
@@ -67,45 +45,37 @@ def merge(tables: Source | None, files: Sequence[Source], types: Mapping[str, Ty
     for source, run in zip(sources, runs, strict=True):
         for name, column in source.built.columns.items():
             claims.setdefault(name, []).append(_Claim(source, run, column.cleared()))
-            if name == OUTCOME:
+            if name in schema.verdicts:
                 claims.setdefault("passed", []).append(_Claim(source, run, _passed(column)))
-    columns = {
-        name: _agreed(name, types.get(name, TEXT), claims[name], ids.labels)
-        for name in sorted(claims, key=lambda name: (name != OUTCOME, name))
-    }
-    database = np.full(len(ids.labels), -1)
-    if tables:
-        database[runs[0]] = tables.built.file
+    columns = {}
+    for name in sorted(claims, key=lambda name: (name not in schema.verdicts, name)):
+        field = f"its outcome ({', '.join(outcomes)})" if name in outcomes else name
+        columns[name] = _agreed(field, schema.type_of(name), claims[name], ids.labels)
     # The first id is '': the rows that have none.
     is_used = np.bincount(ids.values, minlength=len(ids.labels)) > 0
-    return Merged({name: c.take(is_used) for name, c in columns.items()}, database[is_used])
+    row = np.cumsum(is_used) - 1
+    return Merged({name: c.take(is_used) for name, c in columns.items()}, [row[r] for r in runs])
 
 
-def _passed(outcome: Column) -> Column:
-    assert isinstance(outcome, Texts)
-    return Column(outcome.equals("pass"), outcome.filled & outcome.recorded)
+def _passed(verdict: Column) -> Column:
+    assert isinstance(verdict, Texts)
+    return Column(verdict.equals("pass"), verdict.filled & verdict.recorded)
 
 
-def _refuse_repeated_ids(tables: Source) -> None:
-    ids = tables.ids
+def repeated_rows(ids: Texts) -> list[int]:
+    """Two rows that have the same id, if there are any."""
     # Sorting the hashes takes a fraction of the time and memory that a set of the ids would.
     hashes = np.sort(np.fromiter(map(hash, ids.labels), np.int64)[ids.values[ids.filled]])
     if (hashes[1:] != hashes[:-1]).all():
-        return
+        return []
     ids = ids.distinct()
     repeated = np.flatnonzero(np.bincount(ids.values)[1:] > 1) + 1
-    if not len(repeated):
-        return
-    run = min(repeated.tolist(), key=ids.labels.__getitem__)
-    first, second = map(tables.place, np.flatnonzero(ids.values == run)[:2])
-    where = f"of both {first} and {second}" if first != second else f"of {first} twice"
-    raise InputError(
-        f"The run_id {quoted(ids.labels[run])} is in the runs table {where}, so its telemetry "
-        "would count twice. Leave one out."
-    )
+    run = min(repeated.tolist(), key=ids.labels.__getitem__, default=-1)
+    rows: list[int] = np.flatnonzero(ids.values == run)[:2].tolist()
+    return rows
 
 
-def _agreed(name: str, kind: Type, claims: list[_Claim], ids: list[str]) -> Column:
+def _agreed(field: str, kind: Type, claims: list[_Claim], ids: list[str]) -> Column:
     stated = claims[0].column.followed_by([claim.column for claim in claims[1:]])
     run = np.concatenate([claim.run for claim in claims])
     binding = stated.recorded & (run != 0)
@@ -121,7 +91,6 @@ def _agreed(name: str, kind: Type, claims: list[_Claim], ids: list[str]) -> Colu
     if conflicts := [row for row, own, taken in zip(*entries, strict=True) if own != taken]:
         row = min(conflicts, key=lambda at: ids[run[at]])
         sides = [_describe(claims, kind, stated, at) for at in sorted([row, chosen[run[row]]])]
-        field = f"its outcome ({OUTCOME}, passed)" if name in (OUTCOME, "passed") else name
         raise InputError(
             f"The sources of run {quoted(ids[run[row]])} disagree on {field}: "
             f"{sides[0]}, but {sides[1]}. Correct one of them, or leave it out."
@@ -139,16 +108,16 @@ def _describe(claims: list[_Claim], kind: Type, stated: Column, row: int) -> str
     return f"{quoted(value)} in {claim.source.place(row)}"
 
 
-def with_unreadable_outcome(sources: Sequence[Source]) -> list[str]:
+def with_unreadable_outcome(sources: Sequence[Source], schema: Schema) -> list[str]:
     return [
         source.ids.at(row)
         for source in sources
-        for name in (OUTCOME, "passed")
+        for name in schema.outcomes
         for row in source.built.unreadable.get(name, ())
     ]
 
 
-def unreadable_notices(sources: Sequence[Source], types: Mapping[str, Type]) -> list[Notice]:
+def unreadable_notices(sources: Sequence[Source], schema: Schema) -> list[Notice]:
     found: dict[str, list[tuple[str, str, str]]] = {}
     for source in sources:
         ids = source.ids
@@ -160,7 +129,7 @@ def unreadable_notices(sources: Sequence[Source], types: Mapping[str, Type]) -> 
         run, file, text = min(cases)
         parts.append(
             f"{name} in {counted(len(cases), 'row')}, as {quoted(text)} for {quoted(run)} in "
-            f"{file} (write {types.get(name, TEXT).expected})"
+            f"{file} (write {schema.type_of(name).expected})"
         )
     message = f"Values that cannot be read count as not recorded: {'; '.join(parts)}."
     return [Notice("runs.unreadable_value", message)] if parts else []

@@ -105,8 +105,6 @@ def test_a_sum_of_nothing_is_0_only_if_no_run_is_unknown(inputs):
     assert record(**inputs(body.format("latency", "e"))).notes["M"] == "upstream data missing"
 
 
-def test_without_a_database_looms_nulls_take_one_line(inputs):
+def test_a_null_names_the_column_that_it_waits_for(inputs):
     given = inputs('[metrics.M]\nkind = "sum"\nof = "watts"', '[fields]\nwatts = "count"\n')
-    own, built_in = extract(**given).null_causes
-    assert own == "needs column watts (from you): M"
-    assert "explain" in built_in
+    assert any("watts (from you)" in cause for cause in extract(**given).null_causes)

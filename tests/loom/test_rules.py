@@ -5,6 +5,7 @@ import pytest
 from eval_metrics import explain
 from eval_metrics.engine.registry import Registry
 from eval_metrics.loom.metrics import ALL_METRICS
+from eval_metrics.packs import PACKS
 from fixtures import fixture_2
 from fixtures.rows import UPSTREAM, ZERO, audit, candidate, contract, dry_run, row, run, step
 from tests.helpers import record
@@ -125,7 +126,9 @@ def test_the_registry_keeps_its_order_and_its_sets():
         "overhead": [7, 8, *range(31, 40)],
     }
     for name, expected in members.items():
-        assert [m.number for m in Registry.load([]).in_set(name) if m.number <= 41] == expected
+        assert [
+            m.number for m in Registry.load(PACKS, []).in_set(name) if m.number <= 41
+        ] == expected
 
 
 @pytest.mark.parametrize("name", fixture_2.EXPECTED)

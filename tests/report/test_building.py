@@ -37,8 +37,8 @@ def test_overwrite_replaces_a_report_and_nothing_else(report):
 
 
 def test_the_inputs_are_read_once(report, monkeypatch):
-    real, calls = study.read_campaign, []
-    monkeypatch.setattr(study, "read_campaign", lambda *a: calls.append(a) or real(*a))
+    real, calls = study.read_evidence, []
+    monkeypatch.setattr(study, "read_evidence", lambda *a: calls.append(a) or real(*a))
     assert report(TABLE + TABLE.replace('"t"', '"u"') + 'baseline = "lean"').code == 0
     assert len(calls) == 1
 

@@ -11,9 +11,9 @@ from eval_metrics.columns.columns import Array, Columns, combinations
 from eval_metrics.columns.filter import lexer
 from eval_metrics.columns.types import TEXT, Type
 from eval_metrics.errors import FilterError, counted, nearest, quoted
-from eval_metrics.loom.schema import FILTER_FIELDS
 from eval_metrics.notices import Notice
 
+FILTER_FIELDS = ("run_id", "workload_id", "claim_id", "experiment_id", "baseline_or_ablation")
 _NEIGHBOURS = 500
 _EXAMPLES = 3
 

@@ -10,7 +10,3 @@ ALL_METRICS: tuple[Metric, ...] = (
     *routing.METRICS,
     *overhead.METRICS,
 )
-
-METRIC_SETS = ("full", *dict.fromkeys(name for metric in ALL_METRICS for name in metric.sets))
-
-__all__ = ["ALL_METRICS", "METRIC_SETS", "Metric"]

@@ -2,8 +2,9 @@
 
 from functools import partial
 
-from eval_metrics.engine.metric import CONTRACTED, LIFECYCLE, Metric, Observed, OverRows, OverRuns
+from eval_metrics.engine.metric import Metric, Observed
 from eval_metrics.loom.metrics import contract_rules as rules
+from eval_metrics.loom.metrics.bases import CONTRACTED, LIFECYCLE, OverRows, OverRunsAndRows
 from eval_metrics.stats.kinds import Rate
 
 
@@ -44,7 +45,7 @@ METRICS = (
     Metric(
         12, "ContractViolationRate", [CONTRACTED], Rate(),
         "runs with an audit event that no contract in force declares / runs with an audit event",
-        OverRuns(
+        OverRunsAndRows(
             rules.violations,
             tables={"audit_events": ["workspace_id", "conversation_id", "kind", "target"]},
             lookups={"task_contracts": ["workspace_id", "conversation_id", "body", "updated_at"]},

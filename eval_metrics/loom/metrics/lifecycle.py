@@ -1,16 +1,7 @@
 """How runs ended, from their own fields."""
 
-from eval_metrics.engine.metric import (
-    LIFECYCLE,
-    OVERHEAD,
-    SECONDS,
-    SEMANTIC,
-    USER_PROMOTED,
-    Metric,
-    Observed,
-    OverRuns,
-    each_run,
-)
+from eval_metrics.engine.metric import SECONDS, Metric, Observed, each_run
+from eval_metrics.loom.metrics.bases import LIFECYCLE, OVERHEAD, SEMANTIC, USER_PROMOTED, OrProbe
 from eval_metrics.stats.kinds import Rate, Sum
 
 _TRACES = ("capability_snapshot_hash", "task_contract_hash", "observer_trace_path")
@@ -22,6 +13,11 @@ _WRONG_CONTEXT = (
     "stale_capability",
 )
 
+
+def _count(field: str, probe: str) -> OrProbe:
+    return OrProbe(lambda runs: Observed(runs[field]), [field], probe=probe)
+
+
 METRICS = (
     Metric(
         1, "TaskSuccessRate", [LIFECYCLE, USER_PROMOTED], Rate(),
@@ -31,7 +27,7 @@ METRICS = (
     Metric(
         2, "LifecycleClosureRate", [LIFECYCLE], Rate(),
         "passing runs with artifacts, a snapshot hash, a contract hash and a trace path / runs",
-        OverRuns(
+        OrProbe(
             lambda runs: Observed(runs["passed"] & runs["HAS_ARTIFACTS"] & runs.filled(*_TRACES)),
             fields=["passed", "HAS_ARTIFACTS", *_TRACES],
             probe="probe_lifecycle_closure_rate",
@@ -45,12 +41,12 @@ METRICS = (
     Metric(
         4, "HumanContextSelectionCount", [LIFECYCLE, SEMANTIC], Sum(),
         "total of human_intervention_count",
-        each_run("human_intervention_count", probe="probe_human_context_selection_count"),
+        _count("human_intervention_count", probe="probe_human_context_selection_count"),
     ),
     Metric(
         5, "WrongContextFailureRate", [LIFECYCLE, SEMANTIC], Rate(),
         f"runs with a failure_category among {', '.join(_WRONG_CONTEXT)} / runs",
-        OverRuns(
+        OrProbe(
             lambda runs: Observed(runs.text("failure_category").is_in(_WRONG_CONTEXT)),
             fields=["failure_category"],
             probe="probe_wrong_context_failure_rate",
@@ -59,7 +55,7 @@ METRICS = (
     Metric(
         6, "ArtifactCorrectnessRate", [LIFECYCLE], Rate(),
         "passing runs with artifacts / runs with artifacts",
-        OverRuns(
+        OrProbe(
             lambda runs: Observed(runs["passed"], among=runs["HAS_ARTIFACTS"]),
             fields=["passed", "HAS_ARTIFACTS"],
             probe="probe_artifact_correctness_rate",
@@ -68,11 +64,11 @@ METRICS = (
     Metric(
         7, "ManualSetupStepCount", [LIFECYCLE, OVERHEAD], Sum(),
         "total of manual_setup_step_count",
-        each_run("manual_setup_step_count", probe="probe_manual_setup_step_count"),
+        _count("manual_setup_step_count", probe="probe_manual_setup_step_count"),
     ),
     Metric(
         8, "ConfigTouchCount", [LIFECYCLE, OVERHEAD], Sum(),
         "total of config_touch_count",
-        each_run("config_touch_count", probe="probe_config_touch_count"),
+        _count("config_touch_count", probe="probe_config_touch_count"),
     ),
 )  # fmt: skip

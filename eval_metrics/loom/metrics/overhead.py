@@ -3,15 +3,9 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from eval_metrics.engine.metric import (
-    OVERHEAD,
-    FromBenchmark,
-    Metric,
-    Observed,
-    OverRows,
-    each_run,
-)
+from eval_metrics.engine.metric import Metric, Observed, each_run
 from eval_metrics.loom.benchmarks import Benchmark
+from eval_metrics.loom.metrics.bases import OVERHEAD, FromBenchmark, OverRows
 from eval_metrics.stats.kinds import COUNT, SCALAR, Distribution, Given, Rate
 
 _LATENCY = Distribution({"p50_ns": 50, "p95_ns": 95}, duration=True)

@@ -1,16 +1,8 @@
 """Promotion of ad hoc scripts to registered tools, and their reuse."""
 
-from eval_metrics.engine.metric import (
-    LIFECYCLE,
-    SECONDS,
-    USER_PROMOTED,
-    Metric,
-    Observed,
-    OverRows,
-    OverRuns,
-    each_run,
-)
+from eval_metrics.engine.metric import SECONDS, Metric, Observed, OverRuns, each_run
 from eval_metrics.loom.metrics import promotion_rules as rules
+from eval_metrics.loom.metrics.bases import LIFECYCLE, USER_PROMOTED, OverRows, OverRunsAndRows
 from eval_metrics.stats.kinds import Rate, Sum
 from eval_metrics.stats.speedup import Speedup
 
@@ -18,7 +10,7 @@ METRICS = (
     Metric(
         17, "PromotionCandidateSurfacingRate", [USER_PROMOTED], Rate(),
         "runs with promotion_expected that own a candidate / runs with promotion_expected",
-        OverRuns(
+        OverRunsAndRows(
             lambda runs, surfaced: Observed(surfaced.owners(), among=runs["promotion_expected"]),
             fields=["promotion_expected"],
             tables={"promote_candidates": []},
@@ -35,7 +27,7 @@ METRICS = (
     Metric(
         19, "ValidationFalseAcceptRate", [USER_PROMOTED], Rate(),
         "runs that passed acceptance but not their task / runs that passed acceptance",
-        OverRuns(
+        OverRunsAndRows(
             lambda runs, audit: Observed(
                 ~runs["passed"], owning=rules.succeeded_at("acceptance", audit)
             ),
@@ -58,7 +50,7 @@ METRICS = (
     Metric(
         21, "RegistryLookupHitRate", [USER_PROMOTED], Rate(),
         "runs with a registry lookup that found something / runs",
-        OverRuns(
+        OverRunsAndRows(
             lambda runs, lookups: Observed(lookups.owners(lookups["hit_count"] > 0)),
             tables={"registry_lookup_samples": ["hit_count"]},
             needs_proof=True,
@@ -76,7 +68,7 @@ METRICS = (
     Metric(
         23, "RepeatedGenerationRate", [LIFECYCLE, USER_PROMOTED], Rate(),
         "stage C runs that scaffolded a tool again / stage C runs",
-        OverRuns(
+        OverRunsAndRows(
             lambda runs, audit: Observed(
                 audit.owners(audit.text("stage").equals("scaffold")),
                 among=runs.text("stage").equals("C"),
@@ -102,7 +94,7 @@ METRICS = (
     Metric(
         25, "AdHocScriptTaskShare", [USER_PROMOTED], Rate(),
         "runs with no candidate, no promotion step and no reused_mcp_hash / runs",
-        OverRuns(
+        OverRunsAndRows(
             lambda runs, candidates, audit: Observed(
                 ~(candidates.owners() | audit.owners() | runs.filled("reused_mcp_hash"))
             ),

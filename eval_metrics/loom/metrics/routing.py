@@ -1,6 +1,7 @@
 """Whether a task went to a machine that could do it."""
 
-from eval_metrics.engine.metric import SEMANTIC, Metric, Observed, OverRuns, each_run
+from eval_metrics.engine.metric import Metric, Observed, OverRuns
+from eval_metrics.loom.metrics.bases import SEMANTIC, OverLabels
 from eval_metrics.stats.kinds import Rate
 
 METRICS = (
@@ -18,12 +19,15 @@ METRICS = (
     Metric(
         29, "CapabilityRecall", [SEMANTIC], Rate(),
         "required capabilities in the runs' snapshots / required capabilities",
-        each_run("REQUIRED_PRESENT", "REQUIRED_CAPABILITIES"),
+        OverLabels(
+            lambda runs: Observed(runs["REQUIRED_PRESENT"], runs["REQUIRED_CAPABILITIES"]),
+            fields=["REQUIRED_PRESENT", "REQUIRED_CAPABILITIES"],
+        ),
     ),
     Metric(
         30, "CapabilityPrecision", [SEMANTIC], Rate(),
         "required capabilities in the runs' snapshots / required and forbidden ones in them",
-        OverRuns(
+        OverLabels(
             lambda runs: Observed(
                 runs["REQUIRED_PRESENT"], runs["REQUIRED_PRESENT"] + runs["FORBIDDEN_PRESENT"]
             ),

@@ -8,6 +8,7 @@ import numpy as np
 
 from eval_metrics.columns.builder import Built
 from eval_metrics.columns.columns import Array, Column, Columns, Texts
+from eval_metrics.loom.facts import has_window
 from eval_metrics.loom.observer.rows import NOBODY, SHARED, Rows
 from eval_metrics.loom.observer.timeline import Timeline
 from eval_metrics.loom.schema import TELEMETRY, Telemetry
@@ -17,9 +18,14 @@ _UNDECIDED = -3
 
 
 class Ownership:
-    def __init__(self, runs: Runs, names: Sequence[frozenset[str]], has_run_rows: Array) -> None:
-        """For each database, `names` has its names without .db; `has_run_rows` says if any."""
-        self._runs = runs
+    def __init__(
+        self, runs: Runs, database: Array, names: Sequence[frozenset[str]], has_run_rows: Array
+    ) -> None:
+        """`database` is, for each run, the one in whose runs table it stands, or -1.
+
+        For each database, `names` has its names without .db; `has_run_rows` says if it lists any.
+        """
+        self._runs, self._database = runs, database
         ids = runs.text("run_id")
         stems = frozenset().union(*names)
         named = {} if stems.isdisjoint(ids.labels) else {s: runs.position(s) for s in stems}
@@ -27,8 +33,8 @@ class Ownership:
             [next((named[s] for s in sorted(own) if named.get(s, -1) >= 0), -1) for own in names],
             int,
         )
-        listed = np.bincount(runs.database[runs.database >= 0], minlength=len(names))
-        is_own = np.concatenate([runs.database, [-1]])[namesake] == np.arange(len(names))
+        listed = np.bincount(database[database >= 0], minlength=len(names))
+        is_own = np.concatenate([database, [-1]])[namesake] == np.arange(len(names))
         covers_only_namesake = (namesake >= 0) & (~has_run_rows | ((listed == 1) & is_own))
         self._only_run = np.where(covers_only_namesake, namesake, _UNDECIDED).astype(np.int32)
 
@@ -42,16 +48,16 @@ class Ownership:
         """For each run, whether one of the chosen databases covers it."""
         if not databases.any() or (databases & self._covers_all).any():
             return np.full(len(self._runs), databases.any())
-        covered: Array = np.concatenate([databases, [False]])[self._runs.database]
+        covered: Array = np.concatenate([databases, [False]])[self._database]
         covered[self._only_run[databases & (self._only_run >= 0)]] = True
         return covered
 
     @cached_property
     def timeline(self) -> Timeline:
         start, end = self._runs.columns["WINDOW_START"], self._runs.columns["WINDOW_END"]
-        timed = self._runs.has_window
-        run = np.flatnonzero(timed & (self._runs.database >= 0))
-        scope = self._runs.database[run]
+        timed = has_window(self._runs)
+        run = np.flatnonzero(timed & (self._database >= 0))
+        scope = self._database[run]
         if self._covers_all.any():
             run = np.concatenate([run, np.flatnonzero(timed)])
             scope = np.concatenate([scope, np.full(timed.sum(), len(self._scope))])

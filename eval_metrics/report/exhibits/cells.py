@@ -6,7 +6,7 @@ from eval_metrics.analysis.comparison import Comparison, Difference, compare_in
 from eval_metrics.analysis.extraction import Extraction, Record, extract_from
 from eval_metrics.engine.measurement import DENOMINATOR_ZERO
 from eval_metrics.engine.registry import MetricColumn, metrics_of
-from eval_metrics.engine.study import Study
+from eval_metrics.engine.study import Query, Study
 from eval_metrics.report.layout.items import Item, Panel
 from eval_metrics.stats.kinds import COUNT, Given, Sum
 
@@ -46,7 +46,9 @@ def extracted_cells(
     """The cells of the item's panel `at`."""
     panel = item.panels[at]
     fields = [*item.split_by, *item.group_by, *panel.series_by]
-    result = extract_from(study, metrics_of(panel.columns), item.condition, fields, confidence)
+    result = extract_from(
+        study, metrics_of(panel.columns), Query(item.condition, fields, confidence)
+    )
     records = [record for record in result.records if _is_shown(record, panel)]
     return [_cell(record, column, at) for record in records for column in panel.columns], result
 
@@ -74,7 +76,7 @@ def compared_cells(
 ) -> tuple[list[Cell], Comparison]:
     """Every group is compared in every column, so that the adjusted p-values are `compare`'s."""
     [by] = item.group_by
-    records = {r.group[by]: r for r in extract_from(study, [], item.condition, [by]).records}
+    records = {r.group[by]: r for r in extract_from(study, [], Query(item.condition, [by])).records}
     base = records.pop(baseline)
     columns = replace(item, targets={name: item.targets.get(name, []) for name in records}).columns
     result = compare_in(study, columns, baseline, by, item.within, item.condition, confidence)

@@ -6,9 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self, cast
 
-from eval_metrics.engine.study import InputOptions
+from eval_metrics.engine.evidence import Inputs
 from eval_metrics.files.paths import Paths, StrPath, as_paths
-from eval_metrics.runs.inputs import Inputs
+from eval_metrics.packs import InputOptions, find_inputs
 
 LAYOUT = "layout"
 PATH_OPTIONS = (*InputOptions.__annotations__, LAYOUT)
@@ -42,10 +42,8 @@ class Sources:
     @cached_property
     def inputs(self) -> Inputs:
         found = {option: list(map(self.locate, names)) for option, names in self.paths.items()}
-        labels = next(iter(found["labels"]), None)
-        return Inputs.find(
-            found["observer_db"], found["runs"], labels, found["bench"], found["define"]
-        )
+        paths = {option: found[option] for option in InputOptions.__annotations__}
+        return find_inputs(cast("InputOptions", paths))
 
     def locate(self, name: str) -> Path:
         return Path(os.path.normpath(self.folder / name))

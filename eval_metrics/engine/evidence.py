@@ -1,0 +1,96 @@
+"""Find the inputs, read each once, and give back the runs with all that is known of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from eval_metrics.engine.metric import Metric
+from eval_metrics.engine.pack import Pack, Supplement
+from eval_metrics.engine.registry import Registry
+from eval_metrics.errors import InputError
+from eval_metrics.files.paths import as_paths
+from eval_metrics.notices import Notice
+from eval_metrics.runs.fields import Schema
+from eval_metrics.runs.inputs import each_once, find_runs
+from eval_metrics.runs.merge import with_unreadable_outcome
+from eval_metrics.runs.reading import Request, read_runs
+from eval_metrics.runs.runs import Runs, assemble_runs
+
+Attachment = TypeVar("Attachment")
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """The files that the input options name, each once. Nothing has been read yet."""
+
+    packs: Sequence[Pack]
+    run_files: list[Path]
+    supplements: list[Supplement]
+    definition_files: list[Path]
+
+    @classmethod
+    def find(cls, packs: Sequence[Pack], options: Mapping[str, Any]) -> "Inputs":
+        supplements = list(filter(None, (pack.supplement(options) for pack in packs)))
+        definitions = list(each_once(as_paths(options.get("define"))))
+        inputs = cls(packs, find_runs(options.get("runs")), supplements, definitions)
+        if not inputs.evidence_files():
+            raise InputError("There is no input. Give --observer-db PATH, --runs PATH, or both.")
+        return inputs
+
+    @cached_property
+    def registry(self) -> Registry:
+        return Registry.load(self.packs, self.definition_files)
+
+    def evidence_files(self) -> list[Path]:
+        others = (path for each in self.supplements for path in each.evidence_files())
+        return [*others, *self.run_files]
+
+    def paths(self) -> list[Path]:
+        """All that an output must never replace."""
+        others = (path for each in self.supplements for path in each.paths())
+        return [*others, *self.run_files, *self.definition_files]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The runs, and what the packs have attached to them.
+
+    `pack` is the one whose data this is. `fields` names every field that a pack knows or an input
+    has, whether or not it was read.
+    """
+
+    runs: Runs
+    schema: Schema
+    pack: Pack
+    fields: frozenset[str]
+    attachments: list[object]
+    notices: list[Notice]
+    has_unreadable_outcomes: bool
+
+    def attachment(self, kind: type[Attachment]) -> Attachment:
+        return next(each for each in self.attachments if isinstance(each, kind))
+
+
+def read_evidence(inputs: Inputs, metrics: Sequence[Metric], request: Request) -> Evidence:
+    needs, attachments, attaching = request.needs, [], []
+    notices: list[Notice] = []
+    for supplement in inputs.supplements:
+        supplement.add_needs(needs, metrics)
+    sources = read_runs(inputs.run_files, request)
+    for supplement in inputs.supplements:
+        sources, found, attach = supplement.read(sources, metrics, request)
+        notices += found
+        attaching.append(attach)
+    runs, found = assemble_runs(sources, needs)
+    notices += found
+    for attach in attaching:
+        attachment, found = attach(runs)
+        attachments.append(attachment)
+        notices += found
+    schema = needs.schema
+    known = (pack.schema.types for pack in inputs.packs)
+    fields = frozenset().union(*known, *(source.offered for source in sources))
+    lost = any(runs.position(run_id) < 0 for run_id in with_unreadable_outcome(sources, schema))
+    return Evidence(runs, schema, inputs.packs[0], fields, attachments, notices, lost)

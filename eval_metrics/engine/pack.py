@@ -1,0 +1,65 @@
+"""A pack: all that the engine has to know about one kind of evaluation."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from eval_metrics.engine.metric import Metric
+from eval_metrics.engine.nulls import Cause
+from eval_metrics.notices import Notice
+from eval_metrics.runs.fields import Schema
+from eval_metrics.runs.needs import Needs
+from eval_metrics.runs.reading import Request
+from eval_metrics.runs.runs import Runs
+from eval_metrics.runs.source import Source
+
+
+class Pending(NamedTuple):
+    """A supplement that has been read, and waits for the runs to be merged.
+
+    `sources` takes the place of those that it was given. `attach(runs)` then gives what the
+    pack's metrics find under `Evidence.attachment`, and the notices about it.
+    """
+
+    sources: list[Source]
+    notices: list[Notice]
+    attach: Callable[[Runs], tuple[object, list[Notice]]]
+
+
+class Supplement(ABC):
+    """The files of a pack's own kind, such as telemetry, that stand beside the run files."""
+
+    @abstractmethod
+    def paths(self) -> list[Path]:
+        """All that an output must never replace."""
+
+    @abstractmethod
+    def evidence_files(self) -> list[Path]:
+        """Those that are evidence by themselves. Each is one step of progress."""
+
+    @abstractmethod
+    def add_needs(self, needs: Needs, metrics: Sequence[Metric]) -> None: ...
+
+    @abstractmethod
+    def read(self, sources: list[Source], metrics: Sequence[Metric], request: Request) -> Pending:
+        """`sources` are those of the run files."""
+
+
+class Pack(ABC):
+    """Fields with their roles, metrics, remedies for nulls, and a default layout."""
+
+    schema: Schema = Schema()
+    metrics: Sequence[Metric] = ()
+    default_set: str
+    # The field that names what gets compared.
+    system_field: str
+    layout: Path
+
+    def supplement(self, options: Mapping[str, Any]) -> Supplement | None:
+        """Find the files that the pack's own input options name."""
+        return None
+
+    @abstractmethod
+    def field_cause(self, field: str, schema: Schema, alternatives: Sequence[str]) -> Cause:
+        """The remedy for a field that is not recorded."""

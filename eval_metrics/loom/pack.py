@@ -1,0 +1,35 @@
+"""Loom, as the engine sees it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from eval_metrics.engine.nulls import Cause
+from eval_metrics.engine.pack import Pack
+from eval_metrics.loom.facts import SCHEMA
+from eval_metrics.loom.inputs import LoomFiles
+from eval_metrics.loom.metrics import ALL_METRICS
+from eval_metrics.loom.schema import supplier_of
+from eval_metrics.runs.fields import Schema
+
+
+class Loom(Pack):
+    """The pack for Loom's campaigns: its 41 metrics, and the observer's telemetry behind them."""
+
+    schema = SCHEMA
+    metrics = ALL_METRICS
+    default_set = "full"
+    system_field = "baseline_or_ablation"
+    layout = Path(__file__).with_name("layout.toml")
+
+    def supplement(self, options: Mapping[str, Any]) -> LoomFiles:
+        return LoomFiles.find(*map(options.get, ("observer_db", "labels", "bench")))
+
+    def field_cause(self, field: str, schema: Schema, alternatives: Sequence[str]) -> Cause:
+        remedy = (
+            f"Record {field} ({schema.type_of(field).expected}) for each run, "
+            "in the runs table or beside run_id in a --runs file."
+        )
+        if alternatives:
+            remedy += f" The runner's {' or '.join(alternatives)} will also do."
+        return Cause("column", field, supplier_of(field), remedy)

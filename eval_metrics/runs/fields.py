@@ -1,0 +1,110 @@
+"""The fields that a run can have in any evaluation, and the facts that follow from them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from eval_metrics.columns.columns import Array, Column, Columns
+from eval_metrics.columns.timestamps import NANOSECONDS
+from eval_metrics.columns.types import BOOLEAN, COUNT, DURATION, IDENTIFIER, TEXT, TIME, Type
+
+LAST_SECOND = 2**63 // NANOSECONDS - 2
+
+
+class Fact(NamedTuple):
+    """A value that is derived from a run's fields.
+
+    Any one set of fields in `sources` can supply it, and the first is preferred. Facts are named
+    in capitals, so that no input can have a column of the same name. One that has the name of a
+    field completes that field.
+    """
+
+    sources: tuple[tuple[str, ...], ...]
+    derive: Callable[[Columns], Column]
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The fields that a pack knows, with their types and roles. Any other field is text.
+
+    `verdicts` are text fields that say, as `passed` does, whether a run passed. `outlines` are
+    cheaper types for fields of which a metric needs to know only whether they are empty.
+    """
+
+    types: Mapping[str, Type] = field(default_factory=dict)
+    facts: Mapping[str, Fact] = field(default_factory=dict)
+    verdicts: Sequence[str] = ()
+    outlines: Mapping[str, Type] = field(default_factory=dict)
+
+    def __or__(self, other: "Schema") -> "Schema":
+        return Schema(
+            {**self.types, **other.types},
+            {**self.facts, **other.facts},
+            [*self.verdicts, *other.verdicts],
+            {**self.outlines, **other.outlines},
+        )
+
+    @property
+    def outcomes(self) -> list[str]:
+        """The fields that say whether a run passed."""
+        return [*self.verdicts, "passed"]
+
+    def type_of(self, name: str) -> Type:
+        return self.types.get(name, TEXT)
+
+    def sources_of(self, name: str) -> tuple[tuple[str, ...], ...]:
+        """The sets of fields, any one of which supplies this field or fact."""
+        return self.facts[name].sources if name in self.facts else ((name,),)
+
+    def fields_behind(self, names: Iterable[str]) -> Iterator[str]:
+        return (each for name in names for fields in self.sources_of(name) for each in fields)
+
+
+def ends_before_start(runs: Columns) -> Array:
+    start, end = runs.columns["start_time"], runs.columns["end_time"]
+    # A span too long for 64 bits wraps below zero, and is as unreadable.
+    backwards = (end.values < start.values) | (end.values - start.values < 0)
+    both: Array = start.recorded & end.recorded & backwards
+    return both
+
+
+def duration_facts(*nanosecond_fields: str) -> dict[str, Fact]:
+    """A run's duration comes from its start and end, else these fields, else `duration_ms`."""
+
+    def nanoseconds(runs: Columns) -> Column:
+        start, end = runs.columns["start_time"], runs.columns["end_time"]
+        timed = start.recorded & end.recorded & ~ends_before_start(runs)
+        duration = Column.masked(end.values - start.values, timed)
+        if timed.all():
+            return duration
+        for name in nanosecond_fields:
+            duration = duration.or_else(runs.columns[name])
+        millis = runs.columns["duration_ms"].without(runs["duration_ms"] > LAST_SECOND * 1000)
+        rounded = np.rint(millis.values * 1e6).astype(np.int64)
+        return duration.or_else(Column(rounded, millis.recorded))
+
+    def seconds(runs: Columns) -> Column:
+        duration = nanoseconds(runs)
+        return Column(duration.values / NANOSECONDS, duration.recorded)
+
+    sources = (("start_time", "end_time"), *((n,) for n in nanosecond_fields), ("duration_ms",))
+    return {"DURATION_NS": Fact(sources, nanoseconds), "RUN_SECONDS": Fact(sources, seconds)}
+
+
+COMMON = Schema(
+    {
+        "run_id": IDENTIFIER,
+        "workload_id": TEXT,
+        "experiment_id": TEXT,
+        "passed": BOOLEAN,
+        "dry_run": BOOLEAN,
+        "start_time": TIME,
+        "end_time": TIME,
+        "duration_ms": DURATION,
+        "model_input_tokens": COUNT,
+        "model_output_tokens": COUNT,
+    },
+    duration_facts(),
+)
