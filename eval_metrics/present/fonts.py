@@ -1,0 +1,122 @@
+"""Fonts for drawn text: Matplotlib's own, and the system's for the letters that those lack."""
+
+import atexit
+import string
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from fontTools import subset  # type: ignore[import-untyped]
+from matplotlib import get_data_path, rcParams
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
+
+SANS, SERIF = "sans", "serif"
+
+# For each style: the family, and the files of its regular and its bold weight.
+_BUNDLED = {
+    SANS: ("DejaVu Sans", "DejaVuSans.ttf", "DejaVuSans-Bold.ttf"),
+    SERIF: ("STIXGeneral", "STIXGeneral.ttf", "STIXGeneralBol.ttf"),
+}
+_GENERIC = {SANS: ["sans-serif"], SERIF: ["Times New Roman", "serif"]}
+# The serif's letters are smaller at the same size.
+_ENLARGEMENT = {SANS: 1.0, SERIF: 1.15}
+_COMMON = frozenset(string.ascii_letters + string.digits + string.punctuation + " −×µ†‡§…–")
+
+
+class Fonts:
+    """The fonts that draw some texts between them. No font has the letters in `missing`."""
+
+    def __init__(self, style: str, texts: Iterable[str]) -> None:
+        family, *names = _BUNDLED[style]
+        self._style, self._families = style, [family]
+        self._files = [Path(get_data_path(), "fonts", "ttf", name) for name in names]
+        self._widths: dict[tuple[str, bool], float] = {}
+        letters = set("".join(texts)) - _COMMON
+        self._is_common = not letters
+        self.missing = {letter for letter in letters if not _has(family, letter)}
+        for other in _installed() if self.missing else ():
+            if drawn := {letter for letter in self.missing if _has(other, letter)}:
+                self._families.append(other)
+                self.missing -= drawn
+            if not self.missing:
+                break
+
+    def set_embedding(self) -> None:
+        """Publishers ask for TrueType. Other fonts may have outlines that only Type 3 can embed."""
+        rcParams["pdf.fonttype"] = 42 if len(self._families) == 1 else 3
+        rcParams["svg.fonttype"] = "none"
+        rcParams["text.hinting"] = "no_hinting"
+
+    def properties(self, size: float, *, bold: bool = False) -> FontProperties:
+        size *= _ENLARGEMENT[self._style]
+        weight = "bold" if bold else "normal"
+        if not self._is_common:
+            generic = _GENERIC[self._style][-1]
+            return FontProperties([*self._families, generic], weight=weight, size=size)
+        # The family is for an SVG's viewer. Matplotlib itself draws from the file.
+        families, file = self._families + _GENERIC[self._style], self._files[bold]
+        return FontProperties(families, weight=weight, size=size, fname=_cut_down(file))
+
+    def drawable(self, text: str) -> str:
+        """A letter that no font has is spelt out: empty boxes would all look alike."""
+        return "".join(f"[U+{ord(c):04X}]" if c in self.missing else c for c in text)
+
+    def width(self, text: str, size: float, *, bold: bool = False) -> float:
+        """In points."""
+        ems = sum(self._width_of(letter, bold) for letter in self.drawable(text))
+        return size * _ENLARGEMENT[self._style] * ems
+
+    def _width_of(self, letter: str, bold: bool) -> float:
+        if (letter, bold) not in self._widths:
+            family = next((each for each in self._families if _has(each, letter)), None)
+            is_bundled = family in (None, self._families[0])
+            font = get_font(self._files[bold] if is_bundled else _file_of(family))
+            font.set_size(100, 72)
+            self._widths[letter, bold] = font.load_char(ord(letter)).linearHoriAdvance / 2**16 / 100
+        return self._widths[letter, bold]
+
+
+def _cut_down(file: Path) -> Path:
+    """The font with only the common letters. Embedding a whole one is half of a figure's time."""
+    if not (small := _scratch_folder() / file.name).exists():
+        options = subset.Options(glyph_names=True, layout_features=[], hinting=False)
+        options.drop_tables += ["FFTM", "GDEF", "GPOS", "GSUB", "MATH", "kern"]
+        subsetter = subset.Subsetter(options)
+        subsetter.populate(text="".join(_COMMON))
+        small.parent.mkdir(mode=0o700, exist_ok=True)
+        with subset.load_font(file, options) as font:
+            subsetter.subset(font)
+            font.save(small)
+    return small
+
+
+@cache
+def _scratch_folder() -> Path:
+    folder = TemporaryDirectory(prefix="eval-metrics-")
+    atexit.register(folder.cleanup)
+    return Path(folder.name)
+
+
+def _installed() -> list[str]:
+    """Upright families, those without serifs first. Last Resort has only placeholders."""
+    names = {
+        font.name
+        for font in fontManager.ttflist
+        if (font.style, font.weight) == ("normal", 400)
+        and not any(word in font.name for word in ("Last Resort", "Emoji"))
+    }
+    return sorted(names, key=lambda name: ("Sans" not in name, "Mono" in name, name))
+
+
+@cache
+def _file_of(family: str) -> str:
+    return findfont(FontProperties(family=[family]))
+
+
+@cache
+def _has(family: str, letter: str) -> bool:
+    try:
+        return get_font(_file_of(family)).get_char_index(ord(letter)) != 0
+    except (OSError, RuntimeError):  # removed or damaged since Matplotlib listed it
+        return False

@@ -1,0 +1,78 @@
+"""Fit a table's rows to the height of a page. Those that do not fit go on in another float."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from eval_metrics.present.latex.columns import (
+    COLUMN_WIDTH,
+    PAGE_WIDTH,
+    Block,
+    blocks_of,
+    divide_evenly,
+)
+from eval_metrics.present.latex.text import width
+from eval_metrics.present.table import Row, Table
+
+# In points. The page's is that of the standard article, less a margin for error.
+_PAGE_HEIGHT, _LEAST_ROOM = 530, 150
+_CAPTION_LINE, _LINE, _NOTE_LINE, _RULES, SECTION_GAP = 12, 9.5, 8, 18, 3
+# How much wider than a table's text a caption's is, with its ragged ends.
+_CAPTION_SCALE = 1.25
+
+
+class Part(NamedTuple):
+    """Some of a table's columns and rows, with the height that they take."""
+
+    block: Block
+    rows: list[Row]
+    height: float
+
+
+class Float(NamedTuple):
+    """The parts that stand below each other on one page."""
+
+    parts: list[Part]
+    spans_page: bool
+
+
+def floats_of(table: Table) -> list[Float]:
+    blocks = blocks_of(table)
+    spans_page = any(block.width > COLUMN_WIDTH for block in blocks)
+    line = PAGE_WIDTH if spans_page else COLUMN_WIDTH
+    caption = _CAPTION_SCALE * width(f"Table 10: {table.title} (Continued.)")
+    notes = width(" ".join([*table.notes, *table.used_footnotes.values()]))
+    around = _CAPTION_LINE * math.ceil(caption / line) + _NOTE_LINE * math.ceil(notes / line)
+    room = max(_PAGE_HEIGHT - around, _LEAST_ROOM)
+    parts = [part for block in blocks for part in _parts(table, block, room)]
+    pages = divide_evenly(parts, room, _height)
+    return [Float(page, spans_page) for page in pages]
+
+
+def _height(parts: Sequence[Part]) -> float:
+    return sum(part.height for part in parts)
+
+
+def _parts(table: Table, block: Block, room: float) -> list[Part]:
+    """Pages end between sections, unless one section is longer than a page."""
+    headings = max(len(column.heading) for column in block.columns)
+    spanners = max(len(lines) for lines, _ in block.spanners)
+    head = _RULES + _LINE * (headings + spanners) + (5 if spanners else 0)
+    stretches = []
+    for section, rows in table.sections:
+        lead = 0.0
+        if section:
+            own_lines = len(block.section_lines(section)) - (1 if block.section_room else 0)
+            lead = SECTION_GAP + _LINE * own_lines
+        singly = [Part(block, [row], _row_height(block, row)) for row in rows]
+        for each in divide_evenly(singly, room - head - lead, _height):
+            stretches.append(_joined(block, each, lead))
+    return [_joined(block, page, head) for page in divide_evenly(stretches, room - head, _height)]
+
+
+def _row_height(block: Block, row: Row) -> float:
+    return _LINE * max(len(column.lines(row.cells[column.at])) for column in block.columns)
+
+
+def _joined(block: Block, parts: list[Part], lead: float) -> Part:
+    return Part(block, [row for part in parts for row in part.rows], lead + _height(parts))
