@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from eval_metrics.cli.main import run
 from fixtures.database import write_database
+from tests.browser import chromium, open_page  # noqa: F401
 
 settings.register_profile(
     "seeded",

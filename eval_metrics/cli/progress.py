@@ -1,5 +1,6 @@
 """A progress bar on standard error: on a terminal only, and only once work has taken a second."""
 
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -24,16 +25,23 @@ def progress_bar(description: str = "Working") -> Iterator[Callable[[float], Non
         from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 
         columns = description, BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
-        console = Console(stderr=True)
-        with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        with Progress(
+            *columns,
+            console=Console(file=terminal),
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        ) as bar:
             task = bar.add_task(description, total=1)
             while not finished.wait(_REFRESH_SECONDS):
                 bar.update(task, completed=shares[-1])
 
-    thread = threading.Thread(target=draw, name="progress", daemon=True)
-    thread.start()
-    try:
-        yield shares.append
-    finally:
-        finished.set()
-        thread.join()
+    # A copy, since standard error itself is silenced while users' code runs.
+    with open(os.dup(sys.stderr.fileno()), "w", encoding=sys.stderr.encoding) as terminal:
+        thread = threading.Thread(target=draw, name="progress", daemon=True)
+        thread.start()
+        try:
+            yield shares.append
+        finally:
+            finished.set()
+            thread.join()
