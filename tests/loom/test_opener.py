@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -98,7 +99,7 @@ def test_a_link_put_in_after_resolving_is_not_followed(simple, tmp_path, monkeyp
     link = tmp_path / "late.db"
     link.symlink_to(simple)
     monkeypatch.setattr(opener, "real_path_outside_system_trees", str)
-    with pytest.raises(InputError, match="symbolic links"):
+    with pytest.raises(InputError, match="replaced by a link"):
         record(link)
 
 
@@ -186,19 +187,48 @@ def test_a_second_hard_link_gets_a_warning_and_the_one_with_the_wal_is_read(live
     assert record([live.with_name("another.db"), live]).row_count == 50
 
 
-def test_the_probe_is_closed_after_the_connection(simple, monkeypatch):
-    close, was_open = os.close, []
+_ADD_A_RUN = """
+import sqlite3, sys
+database = sqlite3.connect(sys.argv[1], timeout=0)
+database.execute("INSERT INTO runs (run_id, success_oracle_result) VALUES (random(), 'pass')")
+database.commit()
+database.close()
+"""
 
-    def spy(descriptor):
-        with pytest.raises(sqlite3.ProgrammingError, match="closed"):
-            snapshot.connection.execute("SELECT 1")
-        was_open.append(descriptor)
-        close(descriptor)
 
-    monkeypatch.setattr(os, "close", spy)
-    with open_snapshot(simple) as snapshot:
-        assert not was_open
-    assert len(was_open) == 1
+def add_a_run(path):
+    return subprocess.run([sys.executable, "-c", _ADD_A_RUN, path], capture_output=True, text=True)
+
+
+@pytest.mark.parametrize("has_proc", [opener._HAS_PROC, False])
+def test_another_connection_in_this_process_keeps_its_lock(simple, monkeypatch, has_proc):
+    monkeypatch.setattr(opener, "_HAS_PROC", has_proc)
+    with closing(sqlite3.connect(simple, isolation_level=None)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM runs").fetchall()
+        record(simple)
+        assert "database is locked" in add_a_run(simple).stderr
+
+
+def test_beside_an_idle_connection_a_later_read_is_not_stale(simple):
+    alter(simple, "PRAGMA journal_mode = WAL")
+    with closing(sqlite3.connect(f"{simple.as_uri()}?mode=ro", uri=True)) as reader:
+        reader.execute("SELECT * FROM runs").fetchall()
+        for runs in (1, 2, 3):
+            assert record(simple).row_count == runs
+            assert add_a_run(simple).returncode == 0
+
+
+def test_a_sqlite_that_has_no_trusted_schema_can_read(simple, monkeypatch):
+    class Before331(sqlite3.Connection):
+        def execute(self, statement, *parameters):
+            unknown = statement.replace("trusted_schema", "unknown").replace("xinfo", "unknown")
+            if "table_unknown" in unknown:
+                unknown = "SELECT 1 WHERE 0"
+            return super().execute(unknown, *parameters)
+
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Before331))
+    assert record(simple).row_count == 1
 
 
 _WRITER = """
@@ -269,10 +299,10 @@ def test_after_a_crash_in_rollback_mode_we_refuse_and_change_nothing(simple):
 def as_a_reader():
     """Copy files to a folder, and read them there as a user who may not write to it."""
 
-    def read(path, *suffixes):
+    def read(path, *suffixes, mode=0o444):
         with tempfile.TemporaryDirectory() as folder:
             for suffix in ("", *suffixes):
-                os.chmod(shutil.copy(f"{path}{suffix}", folder), 0o444)
+                os.chmod(shutil.copy(f"{path}{suffix}", folder), mode)
             os.chmod(folder, 0o555)
             was = os.geteuid()
             os.seteuid(was or 65_534)
@@ -288,6 +318,12 @@ def as_a_reader():
 def test_a_settled_wal_database_in_a_read_only_folder_is_read(simple, as_a_reader):
     record(alter(simple, "PRAGMA journal_mode = WAL"))
     assert as_a_reader(simple).row_count == 1
+
+
+def test_a_file_that_we_may_not_read_says_so(simple, as_a_reader):
+    record(simple)
+    with pytest.raises(InputError, match="Permission denied"):
+        as_a_reader(simple, mode=0)
 
 
 def test_a_wal_in_a_read_only_folder_is_read_whole_or_refused(live, as_a_reader):
@@ -337,11 +373,12 @@ def test_no_thread_is_left_behind(database, monkeypatch):
 
 def test_what_is_no_regular_file_is_not_even_opened(tmp_path, monkeypatch):
     os.mkfifo(tmp_path / "x.db")
-    monkeypatch.setattr(os, "open", lambda *_: pytest.fail("it was opened"))
+    monkeypatch.setattr(sqlite3, "connect", lambda *_, **__: pytest.fail("it was opened"))
     with pytest.raises(InputError, match="regular file"):
         record(tmp_path / "x.db")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 def test_a_pipe_put_in_just_before_the_probe_is_refused(simple, monkeypatch):
     real_open = os.open
 
@@ -357,6 +394,6 @@ def test_a_pipe_put_in_just_before_the_probe_is_refused(simple, monkeypatch):
 
 def test_a_change_during_a_read_without_locks_is_noticed(simple, monkeypatch):
     connect = opener._connect
-    monkeypatch.setattr(opener, "_connect", lambda *where: (connect(*where)[0], True))
+    monkeypatch.setattr(opener, "_connect", lambda *at: connect(*at)._replace(has_locks=False))
     with pytest.raises(InputError, match="changed while it was read"), open_snapshot(simple):
         os.utime(simple, (0, 0))

@@ -13,18 +13,17 @@ from eval_metrics.columns import builder
 from eval_metrics.columns.cells import Cells
 from eval_metrics.columns.timestamps import parse_timestamps
 from eval_metrics.columns.types import COUNT
-from eval_metrics.engine.observations import needs_of
-from eval_metrics.loom.metrics import ALL_METRICS
 from eval_metrics.loom.observer import scan
 from eval_metrics.loom.schema import OUTLINES, RUN_FIELDS
 from fixtures import fixture_2
 from fixtures.rows import decision, row, run
-from tests.helpers import alter, metrics, record, warnings
+from tests.helpers import alter, by_group, metrics, record, warnings
 
 cell = st.one_of(
     st.none(),
-    st.text(",\0\x1fa难", max_size=3),
+    st.text(".\0\x1fa难", max_size=3),
     st.integers(-(2**63), 2**63 - 1),
+    st.floats(allow_nan=False),
     st.sampled_from([b"", b"\xff", b"a\xffb", b"\x80"]),
 )
 rowid = st.one_of(st.integers(-5, 20), st.sampled_from([-(2**63), 2**63 - 1, 10**12]))
@@ -44,7 +43,7 @@ def test_chunks_equal_a_plain_cursor(monkeypatch, rows, ending, encoding):
         connection.executemany(
             "INSERT INTO t VALUES (?, ?, ?, ?)", [(k, *v) for k, v in rows.items()]
         )
-        chunks = list(scan.Scanner(connection, {}).chunks("t", ["a", "b`c", "f"], exact=["f"]))
+        chunks = list(scan.Scanner(connection, {}).chunks("t", ["a", "b`c", "f"]))
         plain = connection.execute("SELECT * FROM t ORDER BY id").fetchall()
     for at, name in enumerate(["a", "b`c", "f"], 1):
         found = Cells.chained([chunk[name] for chunk in chunks])
@@ -180,12 +179,62 @@ def test_the_outline_of_artifact_hashes_is_as_readable_as_the_whole(text):
     assert (whole.at(0)[:1], whole.at(0) == "[]") == (outline.at(0)[:1], outline.at(0) == "[]")
 
 
-def test_hashes_are_read_in_outline_unless_a_run_file_has_them():
-    needs = needs_of(ALL_METRICS, {})
-    assert OUTLINES.items() <= needs.of_runs([], has_labels=False)[1].items()
-    assert not OUTLINES.items() & needs.of_runs(OUTLINES, has_labels=False)[1].items()
-
-
 @given(st.lists(st.none() | st.text("\x1fa难", max_size=3), max_size=4))
 def test_texts_are_joined_as_any_cells_are(texts):
     assert Cells.of_texts(texts) == Cells.of(texts)
+
+
+def test_a_covering_index_does_not_swap_the_values_of_runs(database):
+    path = database(
+        run("b", config="slow", time_to_first_task_seconds=9.5, padding="x" * 500),
+        run("a", config="fast", time_to_first_task_seconds=0.5, padding="x" * 500),
+    )
+    covering = "run_id, baseline_or_ablation, success_oracle_result, time_to_first_task_seconds"
+    alter(path, f"CREATE INDEX covering ON runs ({covering}); ANALYZE")
+    found = by_group("TimeToFirstTask", path, metric_set="overhead")
+    assert found == {"fast": 0.5, "slow": 9.5}
+
+
+def test_the_order_in_which_sqlite_joins_rows_does_not_matter(monkeypatch):
+    monkeypatch.setattr(scan, "_IN_RANGE", "INDEXED BY i WHERE _rowid_ BETWEEN :low AND :high")
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.text_factory = bytes
+        connection.executescript(
+            "CREATE TABLE unordered (a TEXT, f REAL); CREATE INDEX i ON unordered (a);"
+            "INSERT INTO unordered VALUES ('y', 2.5), ('x', 1.5), ('z', 3.5)"
+        )
+        [chunk] = scan.Scanner(connection, {}).chunks("unordered", ["a", "f"])
+    assert chunk == {"a": Cells.of("xyz"), "f": Cells.of([1.5, 2.5, 3.5])}
+
+
+def test_a_real_label_is_its_shortest_exact_spelling(database):
+    path = database(*(run(str(n), heat=heat) for n, heat in enumerate([0.3, 0.1 + 0.2, 1 / 3])))
+    labels = by_group("TaskSuccessRate", path, group_by="heat")
+    assert list(labels) == ["0.3", "0.30000000000000004", "0.3333333333333333"]
+
+
+@pytest.mark.parametrize("expression", ["json_extract(extra, '$.model')", "lower(extra)"])
+def test_an_index_on_an_expression_is_no_damage(database, expression):
+    path = alter(database(run("a", extra="{}")), f"CREATE INDEX i ON runs ({expression})")
+    assert record(path).row_count == 1
+
+
+def test_an_index_in_the_writers_own_collation_is_no_damage(database):
+    path = database(run("a"))
+    with closing(sqlite3.connect(path)) as writer:
+        writer.create_collation("own", lambda left, right: 0)
+        writer.execute("CREATE INDEX i ON runs (claim_id COLLATE own)")
+    assert record(path).row_count == 1
+
+
+@pytest.mark.skipif(sqlite3.sqlite_version_info < (3, 31), reason="needs generated columns")
+@pytest.mark.parametrize("storage", ["STORED", "VIRTUAL"])
+def test_generated_columns_are_read(tmp_path, storage):
+    path = alter(
+        tmp_path / "observer.db",
+        f"""CREATE TABLE runs (run_id, body,
+            success_oracle_result TEXT AS (json_extract(body, '$.outcome')) {storage},
+            model AS (upper(run_id)) {storage});
+        INSERT INTO runs VALUES ('a', '{{"outcome": "pass"}}'), ('b', '{{"outcome": "fail"}}')""",
+    )
+    assert by_group("TaskSuccessRate", path, group_by="model") == {"A": 1, "B": 0}

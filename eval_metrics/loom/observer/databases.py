@@ -9,7 +9,7 @@ from eval_metrics.columns.columns import Array, factorize
 from eval_metrics.columns.types import Type
 from eval_metrics.errors import InputError, counted, listed
 from eval_metrics.loom.observer.opener import open_snapshot
-from eval_metrics.loom.observer.scan import Scanner
+from eval_metrics.loom.observer.scan import ColumnTypes, Scanner
 from eval_metrics.notices import Notice
 from eval_metrics.runs.digests import Digests
 
@@ -38,18 +38,18 @@ def read_databases(
         table: Builder(types, keep_unreadable=table == "runs") for table, types in wanted.items()
     }
     layouts, linked, views = [], [], []
-    known_columns: dict[bytes, frozenset[str]] = {}
+    known_columns: dict[bytes, ColumnTypes] = {}
     for file, path in enumerate(paths):
         with open_snapshot(path) as snapshot:
             scanner = Scanner(snapshot.connection, known_columns)
-            layout = {name: scanner.columns(name) for name in wanted if scanner.is_stored.get(name)}
+            stored = filter(scanner.is_stored.get, wanted)
+            layout = {name: frozenset(scanner.columns(name)) for name in stored}
             _check_runs_table(path, scanner, layout)
             for table, present in layout.items():
                 columns = [name for name in wanted[table] if name in present]
-                exact = [name for name in columns if wanted[table][name].is_fractional]
                 if digests:
                     digests.add_table(path, table, {})
-                for chunk in scanner.chunks(table, columns, exact=exact) if columns else ():
+                for chunk in scanner.chunks(table, columns) if columns else ():
                     builders[table].add(file, chunk)
                     if digests:
                         digests.add_table(path, table, chunk)

@@ -1,29 +1,33 @@
 """Open an observer database so that it cannot be changed, swapped, or made to run anything."""
 
+import errno
 import os
+import re
 import sqlite3
+import stat
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from eval_metrics.errors import InputError
-from eval_metrics.files.paths import blaming, real_path_outside_system_trees, require_regular_file
+from eval_metrics.files.paths import reading, real_path_outside_system_trees, require_regular_file
 from eval_metrics.files.tables import MAX_CELL_BYTES
 from eval_metrics.loom.schema import READABLE_TABLES
 
 LOCK_WAIT_SECONDS = 10.0
 SIDECARS = ("-wal", "-journal", "-shm")
 
-_MAGIC = b"SQLite format 3\0"
 _HEADER_BYTES = 100
 _PRAGMAS = {"query_only": 1, "trusted_schema": 0, "cell_size_check": 1}
-_FUNCTIONS = frozenset({"count", "group_concat", "ifnull", "min"})
+_FUNCTIONS = frozenset({"count", "group_concat", "ifnull", "min", "typeof"})
 _READABLE = READABLE_TABLES | {"sqlite_master"}
 _HAS_PROC = sys.platform == "linux" and os.path.isdir("/proc/self/fd")
-# Windows has neither flag; there, the check after connecting catches a swap.
-_PROBE_FLAGS = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+_NO_DATABASE = (
+    "is not a SQLite database, or is cut short. Name the observer's database, copied whole."
+)
+_DISTRUSTS_JSON = re.compile(r"unsafe use of (json|->)", re.IGNORECASE)
 
 
 class Snapshot(NamedTuple):
@@ -33,46 +37,67 @@ class Snapshot(NamedTuple):
     may_miss_its_wal: bool
 
 
+class _Opened(NamedTuple):
+    """A new connection, with what the database's header says."""
+
+    connection: sqlite3.Connection
+    page_size: int
+    is_wal: bool
+    has_locks: bool = True
+
+
 @contextmanager
 def open_snapshot(path: Path) -> Iterator[Snapshot]:
     real = real_path_outside_system_trees(path)
-    # The probe closes last: closing any descriptor on the file drops the connection's locks.
-    with blaming(path), _explaining(path), ExitStack() as stack:
-        require_regular_file(path, os.stat(real))
-        probe = os.open(real, _PROBE_FLAGS)
-        stack.callback(os.close, probe)
-        status = os.fstat(probe)
-        require_regular_file(path, status)
-        header = os.read(probe, _HEADER_BYTES)
-        _check_header(path, header)
-
-        uri = Path(f"/proc/self/fd/{probe}" if _HAS_PROC else real).as_uri() + "?mode=ro"
-        connection, unlocked = _connect(uri, real)
-        stack.enter_context(closing(connection))
-        if not os.path.samestat(status, os.lstat(real)):
-            raise InputError(f"{path}: was replaced while it was being opened. Try again.")
-        _check_whole_pages(path, header, os.fstat(probe).st_size, real)
-
-        is_wal = header[18] == 2
-        yield Snapshot(connection, may_miss_its_wal=is_wal and status.st_nlink > 1)
-        if unlocked and (_has_journal(real) or os.fstat(probe).st_mtime_ns != status.st_mtime_ns):
+    with reading(path), _explaining(path), _pinned(real) as (name, status):
+        _check_file(path, real, status)
+        opened = _connect(Path(name).as_uri() + "?mode=ro", real)
+        with closing(opened.connection) as connection:
+            current = os.lstat(real)
+            if not os.path.samestat(status, current):
+                raise InputError(f"{path}: was replaced while it was being opened. Try again.")
+            # SQLite would read the missing end of the last page as zeros.
+            if current.st_size % opened.page_size and not _has_journal(real):
+                raise InputError(
+                    f"{path}: is cut short in the middle of a page. Copy it again, whole."
+                )
+            yield Snapshot(connection, may_miss_its_wal=opened.is_wal and status.st_nlink > 1)
+        if not opened.has_locks and (
+            _has_journal(real) or os.lstat(real).st_mtime_ns != status.st_mtime_ns
+        ):
             raise InputError(
                 f"{path}: changed while it was read, and its folder allows us no lock. "
                 "Try again when the writer has stopped."
             )
 
 
-def _check_header(path: Path, header: bytes) -> None:
-    if not header.startswith(_MAGIC) or len(header) < _HEADER_BYTES:
-        what = "is not a SQLite database, or is cut short" if header else "is empty"
-        raise InputError(f"{path}: {what}. Name the observer's database, copied whole.")
+@contextmanager
+def _pinned(real: str) -> Iterator[tuple[str, os.stat_result]]:
+    """The name to hand to SQLite, and the status of the file. A link is not followed.
+
+    Only SQLite may open the file: on POSIX, closing an ordinary descriptor drops the locks of
+    every connection that this process has to it. Linux's O_PATH descriptors are exempt.
+    """
+    if sys.platform == "linux" and _HAS_PROC:
+        descriptor = os.open(real, os.O_PATH | os.O_NOFOLLOW)
+        try:
+            yield f"/proc/self/fd/{descriptor}", os.fstat(descriptor)
+        finally:
+            os.close(descriptor)
+    else:
+        yield real, os.lstat(real)
 
 
-def _check_whole_pages(path: Path, header: bytes, size: int, real: str) -> None:
-    # SQLite would read the missing end of the last page as zeros.
-    page_size = int.from_bytes(header[16:18]) if header[16:18] != b"\0\1" else 65_536
-    if size % page_size and not _has_journal(real):
-        raise InputError(f"{path}: is cut short in the middle of a page. Copy it again, whole.")
+def _check_file(path: Path, real: str, status: os.stat_result) -> None:
+    if stat.S_ISLNK(status.st_mode):
+        raise InputError(f"{path}: was replaced by a link while it was being opened. Try again.")
+    require_regular_file(path, status)
+    if not os.access(real, os.R_OK, effective_ids=os.access in os.supports_effective_ids):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    if not status.st_size:
+        raise InputError(f"{path}: is empty. Name the observer's database, copied whole.")
+    if status.st_size < _HEADER_BYTES:
+        raise InputError(f"{path}: {_NO_DATABASE}")
 
 
 def _has_journal(real: str) -> bool:
@@ -85,34 +110,45 @@ def _has_journal(real: str) -> bool:
     return False
 
 
-def _connect(uri: str, real: str) -> tuple[sqlite3.Connection, bool]:
-    """The connection, and whether it had to do without locks."""
+def _connect(uri: str, real: str) -> _Opened:
     try:
-        return _begin(uri), False
+        return _begin(uri, _PRAGMAS)
     except sqlite3.OperationalError as error:
         cannot_write_there = _code(error) in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
         # immutable=1 would skip whatever is still in a journal, without a word.
         if not cannot_write_there or _has_journal(real):
             raise
-        return _begin(f"{uri}&immutable=1"), True
+        return _begin(f"{uri}&immutable=1", _PRAGMAS)._replace(is_wal=True, has_locks=False)
 
 
-def _begin(uri: str) -> sqlite3.Connection:
+def _begin(uri: str, pragmas: Mapping[str, int]) -> _Opened:
     connection = sqlite3.connect(uri, uri=True, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
     try:
         connection.text_factory = bytes
-        for name, value in _PRAGMAS.items():
-            connection.execute(f"PRAGMA {name} = {value}")
-            if connection.execute(f"PRAGMA {name}").fetchone() != (value,):
-                raise sqlite3.NotSupportedError(f"this SQLite ignores PRAGMA {name}")
+        for name, value in pragmas.items():
+            _set_pragma(connection, name, value)
         connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_CELL_BYTES)
         connection.execute("BEGIN")
         connection.execute("SELECT count(*) FROM sqlite_master").fetchone()  # takes the snapshot
+        [page_size] = connection.execute("PRAGMA page_size").fetchone()
+        [journal_mode] = connection.execute("PRAGMA journal_mode").fetchone()
         connection.set_authorizer(_authorize)
-    except BaseException:
+    except BaseException as error:
         connection.close()
+        # SQLite 3.38 to 3.41 fail to mark their own JSON functions as harmless. A schema can call
+        # only functions that are built in, since we define none, and the authorizer still holds.
+        if not pragmas["trusted_schema"] and _DISTRUSTS_JSON.search(str(error)):
+            return _begin(uri, {**pragmas, "trusted_schema": 1})
         raise
-    return connection
+    return _Opened(connection, page_size, is_wal=journal_mode == b"wal")
+
+
+def _set_pragma(connection: sqlite3.Connection, name: str, value: int) -> None:
+    connection.execute(f"PRAGMA {name} = {value}")
+    found = connection.execute(f"PRAGMA {name}").fetchone()
+    # trusted_schema came with SQLite 3.31, as did the generated columns that it guards against.
+    if found != (value,) and (name, found) != ("trusted_schema", None):
+        raise sqlite3.NotSupportedError(f"this SQLite ignores PRAGMA {name}")
 
 
 def _authorize(action: int, first: str | None, second: str | None, _: object, view: object) -> int:
@@ -121,7 +157,8 @@ def _authorize(action: int, first: str | None, second: str | None, _: object, vi
     elif action == sqlite3.SQLITE_FUNCTION:
         allowed = second in _FUNCTIONS
     elif action == sqlite3.SQLITE_PRAGMA:
-        allowed = first == "encoding" or (first == "table_info" and second in READABLE_TABLES)
+        lists_columns = first in ("table_info", "table_xinfo") and second in READABLE_TABLES
+        allowed = lists_columns or first == "encoding"
     else:
         allowed = action == sqlite3.SQLITE_SELECT
     return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
@@ -137,6 +174,8 @@ def _explaining(path: Path) -> Iterator[None]:
         yield
     # SQLite's message may quote a damaged schema, which Python then fails to decode.
     except (sqlite3.Error, UnicodeDecodeError) as error:
+        if _code(error) == sqlite3.SQLITE_NOTADB:
+            raise InputError(f"{path}: {_NO_DATABASE}") from error
         unfinished = (
             "Its -wal or -journal file holds work that cannot be settled without writing. Copy it "
             "with that file to a writable folder, and open the copy once with sqlite3."
@@ -148,4 +187,6 @@ def _explaining(path: Path) -> Iterator[None]:
             sqlite3.SQLITE_TOOBIG: f"A cell is over the limit of {MAX_CELL_BYTES >> 20} MiB. "
             "Shorten it in a copy.",
         }.get(_code(error), "It may be damaged or cut short. Copy it again, or use a backup.")
+        if "malformed database schema" in str(error):
+            remedy += f" Or it needs a newer SQLite than Python's, {sqlite3.sqlite_version}."
         raise InputError(f"{path}: cannot be read ({error}). {remedy}") from error

@@ -1,27 +1,46 @@
 """Read a table's columns in one pass. All that makes big tables fast is in this file.
 
 SQLite joins each column of a range of rows into one string, which costs far less than an object
-for each cell. Where that would not be exact, the same range is read through a plain cursor.
+for each cell. A column for which that would not be exact is read through a plain cursor.
 """
 
+import re
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from typing import NamedTuple
 
-from eval_metrics.columns.cells import JOINT, NULL, Cells
+from eval_metrics.columns.cells import JOINT, NULL, Cells, Chunk
 
 # Small chunks keep the memory of a small job low. Past this many rows, large ones save time.
 CHUNK_ROWS, LARGE_TABLE_ROWS = 4_096, 32_768
 
 _LOWEST_ROWID, _HIGHEST_ROWID = -(2**63), 2**63 - 1
-_IN_RANGE = "WHERE _rowid_ BETWEEN :low AND :high"
+# Without NOT INDEXED, SQLite may walk the whole of a covering index for each range.
+_IN_RANGE = "NOT INDEXED WHERE _rowid_ BETWEEN :low AND :high"
+_ROWID = "_rowid_"
+# SQLite's rule for the declared types under which it stores every number as text.
+_TEXT_AFFINITY = re.compile(rb"(?!.*INT).*(CHAR|CLOB|TEXT)", re.IGNORECASE | re.DOTALL)
 
-Chunk = dict[str, Cells]
+# For each column of a table, whether it can hold a REAL.
+ColumnTypes = Mapping[str, bool]
+_Bounds = dict[str, int]
+
+
+class _Range(NamedTuple):
+    """The rows between two rowids. After the last range, `table_rows` counts the whole table."""
+
+    rows: int
+    next_rowid: int | None
+    table_rows: int | None
+    chunk: Chunk
 
 
 class Scanner:
+    """A reader of the tables of one database."""
+
     def __init__(
-        self, connection: sqlite3.Connection, known_columns: dict[bytes, frozenset[str]]
+        self, connection: sqlite3.Connection, known_columns: dict[bytes, ColumnTypes]
     ) -> None:
         """A campaign's databases are alike, so their scanners share `known_columns`."""
         self._connection = connection
@@ -29,79 +48,105 @@ class Scanner:
         self._known_columns = known_columns
         self._definitions: dict[str, bytes] = {}
         self.is_stored: dict[str, bool] = {}
-        query = (
-            "SELECT type, name, rootpage, sql FROM sqlite_master WHERE type IN ('table', 'view')"
-        )
+        self._has_collations = False
+        query = "SELECT type, name, rootpage, sql FROM sqlite_master WHERE sql IS NOT NULL"
         for kind, raw_name, page, definition in connection.execute(query):
+            self._has_collations |= b"collate" in definition.lower()
+            if kind not in (b"table", b"view"):
+                continue
             name = raw_name.decode(errors="replace").lower()
             # A view or a virtual table has no page of its own. Reading one would run its code.
             self.is_stored[name] = kind == b"table" and bool(page)
             self._definitions[name] = definition
 
-    def columns(self, table: str) -> frozenset[str]:
+    def columns(self, table: str) -> ColumnTypes:
         definition = self._definitions[table]
         if definition not in self._known_columns:
-            described = self._connection.execute(f"PRAGMA table_info({table})")
-            names = frozenset(row[1].decode(errors="replace").lower() for row in described)
-            self._known_columns[definition] = names
+            # Only table_xinfo lists generated columns, and SQLite before 3.26 has neither.
+            described = self._connection.execute(f"PRAGMA table_xinfo({table})").fetchall()
+            if not described:
+                described = self._connection.execute(f"PRAGMA table_info({table})").fetchall()
+            self._known_columns[definition] = {
+                name.decode(errors="replace").lower(): not _TEXT_AFFINITY.match(declared)
+                for _, name, declared, *_ in described
+            }
         return self._known_columns[definition]
 
-    def chunks(
-        self, table: str, columns: Sequence[str], *, exact: Collection[str] = ()
-    ) -> Iterator[Chunk]:
-        """The columns, in pieces. SQLite rounds floats to 15 digits, but not those in `exact`."""
-        if not self._has_rowids(table):
+    def chunks(self, table: str, columns: Sequence[str]) -> Iterator[Chunk]:
+        """The columns, in pieces. The rows come in no particular order."""
+        if not self._is_utf8 or not self._has_rowids(table):
             cursor = self._connection.execute(f"SELECT {_names(columns)} FROM {table}")
             while rows := cursor.fetchmany(CHUNK_ROWS):
                 yield _transposed(columns, rows)
             return
-        joinable = tuple(name for name in columns if self._is_utf8 and name not in exact)
-        bounds, rows_read = {"low": _LOWEST_ROWID, "high": CHUNK_ROWS}, 0
+        joinable, rows_read = tuple(columns), 0
+        bounds = {"low": _LOWEST_ROWID, "high": CHUNK_ROWS}
         while True:
-            count, following, total, chunk = self._joined(table, joinable, bounds)
-            if rest := [name for name in columns if name not in chunk]:
-                query = f"SELECT {_names(rest)} FROM {table} {_IN_RANGE} ORDER BY _rowid_"
-                chunk |= _transposed(rest, self._connection.execute(query, bounds).fetchall())
-            rows_read += count
-            yield chunk
-            if following is None or following <= bounds["high"]:
+            others = [name for name in columns if name not in joinable]
+            found = self._joined(table, (*joinable, _ROWID) if others else joinable, bounds)
+            if not found.chunk.keys() >= set(joinable):
+                joinable = tuple(name for name in joinable if name in found.chunk)
+                continue
+            if others:
+                found.chunk.update(self._fetched(table, others, bounds, found.chunk.pop(_ROWID)))
+            rows_read += found.rows
+            yield found.chunk
+            if found.next_rowid is None or found.next_rowid <= bounds["high"]:
                 break
             size = CHUNK_ROWS if rows_read < LARGE_TABLE_ROWS else 8 * CHUNK_ROWS
-            bounds = {"low": following, "high": min(following + size - 1, _HIGHEST_ROWID)}
-        if rows_read != total:  # on a damaged page, a search by rowid can pass over rows
+            high = min(found.next_rowid + size - 1, _HIGHEST_ROWID)
+            bounds = {"low": found.next_rowid, "high": high}
+        if rows_read != found.table_rows:  # on a damaged page, a search by rowid can skip rows
             raise sqlite3.DatabaseError(f"the rows of {table} disagree with their count")
 
     def _has_rowids(self, table: str) -> bool:
         # Wrongly saying no costs only speed.
         return b"rowid" not in self._definitions[table].lower()
 
-    def _joined(
-        self, table: str, columns: tuple[str, ...], bounds: dict[str, int]
-    ) -> tuple[int, int | None, int | None, Chunk]:
-        """The range's rows, the rowid after it, and after the last range the table's rows.
-
-        Then those of the columns that come out exactly as one string each.
-        """
+    def _joined(self, table: str, columns: tuple[str, ...], bounds: _Bounds) -> _Range:
+        """The range, with those of the columns that come out exactly as one string each."""
+        # An index counts fastest, but SQLite cannot open one in a collation of the writer's own.
+        counted = f"{table} NOT INDEXED" if self._has_collations else table
+        query = _joining_query(table, columns, counted)
         try:
-            cursor = self._connection.execute(_joining_query(table, columns), bounds)
-            count, following, total, *strings = cursor.fetchone()
+            rows, next_rowid, table_rows, *strings = self._connection.execute(
+                query, bounds
+            ).fetchone()
         except sqlite3.DataError:  # together, the cells are over the limit on one string
-            if not columns:
+            if columns == (_ROWID,):
                 raise
-            return self._joined(table, (), bounds)
-        joined = (Cells.from_joined(string or b"", count) for string in strings)
-        chunk = {name: cells for name, cells in zip(columns, joined, strict=True) if cells}
-        return count, following, total, chunk
+            return self._joined(table, (_ROWID,), bounds)
+        chunk = {}
+        for name, string in zip(columns, strings, strict=True):
+            cells = Cells.from_joined(string or b"", rows)
+            if cells and not self._has_reals(table, name, cells, bounds):
+                chunk[name] = cells
+        return _Range(rows, next_rowid, table_rows, chunk)
+
+    def _has_reals(self, table: str, column: str, cells: Cells, bounds: _Bounds) -> bool:
+        """SQLite rounds a REAL that it joins, to more or fewer digits as its version has it."""
+        can_hold_reals = self.columns(table).get(column, False)
+        if not can_hold_reals or (b"." not in cells.joined and b"Inf" not in cells.joined):
+            return False
+        query = f"SELECT 1 FROM {table} {_IN_RANGE} AND typeof({_names([column])}) = 'real' LIMIT 1"
+        return bool(self._connection.execute(query, bounds).fetchall())
+
+    def _fetched(self, table: str, columns: list[str], bounds: _Bounds, rowids: Cells) -> Chunk:
+        """The columns through a cursor, in the order in which the others were joined."""
+        query = f"SELECT {_names(columns)}, {_ROWID} FROM {table} {_IN_RANGE}"
+        by_rowid = {row[-1]: row for row in self._connection.execute(query, bounds)}
+        return _transposed(columns, [by_rowid[int(rowid)] for rowid in rowids.split()])
 
 
 @cache
-def _joining_query(table: str, columns: tuple[str, ...]) -> str:
-    following = f"(SELECT min(_rowid_) FROM {table} WHERE _rowid_ > :high)"
-    total = f"CASE WHEN {following} IS NULL THEN (SELECT count(*) FROM {table}) END"
+def _joining_query(table: str, columns: tuple[str, ...], counted: str) -> str:
+    # group_concat promises no order, but every aggregate of a query is fed the same row in turn.
+    next_rowid = f"(SELECT min(_rowid_) FROM {table} NOT INDEXED WHERE _rowid_ > :high)"
+    table_rows = f"CASE WHEN {next_rowid} IS NULL THEN (SELECT count(*) FROM {counted}) END"
     joins = "".join(
         f", group_concat(ifnull({_names([name])}, x'{NULL.hex()}'), '{JOINT}')" for name in columns
     )
-    return f"SELECT count(*), {following}, {total}{joins} FROM {table} {_IN_RANGE}"
+    return f"SELECT count(*), {next_rowid}, {table_rows}{joins} FROM {table} {_IN_RANGE}"
 
 
 def _names(columns: Sequence[str]) -> str:
