@@ -29,7 +29,9 @@ def _tunnel_row(choose: Callable[[Benchmark], int], columns: dict[str, str]) -> 
     return FromBenchmark("tunnel", read)
 
 
-def _cost(benchmark: str, on: object, off: object, columns: dict[str, str]) -> FromBenchmark:
+def benchmark_cost(
+    benchmark: str, on: object, off: object, columns: dict[str, str]
+) -> FromBenchmark:
     def read(rows: Benchmark) -> dict[str, float]:
         if on not in rows or off not in rows:
             return {}
@@ -85,13 +87,13 @@ METRICS = (
     Metric(
         35, "ObserverOverhead", [OVERHEAD], Given(*_OBSERVER),
         "with the observer − without it",
-        _cost("observer", on=False, off=True, columns=_OBSERVER),
+        benchmark_cost("observer", on=False, off=True, columns=_OBSERVER),
         our_reading=True,
     ),
     Metric(
         36, "ModelProxyOverhead", [OVERHEAD], Given(*_PROXY),
         "through the proxy − direct",
-        _cost("proxy", on="proxy", off="direct", columns=_PROXY),
+        benchmark_cost("proxy", on="proxy", off="direct", columns=_PROXY),
         unit="tokens/s",
         our_reading=True,
     ),
