@@ -7,10 +7,10 @@ from typing import Any, Unpack
 from eval_metrics.analysis.tabular import Tabular
 from eval_metrics.columns.filter import condition as filtering
 from eval_metrics.engine.cohorts import field_names
-from eval_metrics.engine.coverage import coverage_notices, summarise_nulls
+from eval_metrics.engine.coverage import coverage_notices, pooling_notices, summarise_nulls
 from eval_metrics.engine.estimates import Estimate, Estimates
 from eval_metrics.engine.metric import Metric
-from eval_metrics.engine.registry import MetricColumn, columns_of
+from eval_metrics.engine.registry import MetricColumn, columns_of, metrics_of
 from eval_metrics.engine.study import OnProgress, Query, Study
 from eval_metrics.notices import Notice
 from eval_metrics.packs import InputOptions, find_inputs
@@ -29,6 +29,7 @@ class Record:
 
     group: dict[str, str]
     row_count: int
+    errors: int
     rehearsals: int
     metrics: dict[str, Any] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
@@ -63,7 +64,8 @@ class Extraction(Tabular):
 
     def to_dict(self) -> dict[str, Any]:
         def body(record: Record) -> dict[str, Any]:
-            part = {"row_count": record.row_count, "metrics": record.metrics, "notes": record.notes}
+            part: dict[str, Any] = {"row_count": record.row_count, "errors": record.errors}
+            part |= {"metrics": record.metrics, "notes": record.notes}
             if self.confidence is not None:
                 part["intervals"] = {name: i.to_dict() for name, i in record.intervals.items()}
             return part
@@ -97,7 +99,8 @@ def extract(
     *,
     runs_filter: str | None = None,
     group_by: str | Iterable[str] | None = None,
-    metric_set: str = "full",
+    metric: str | Iterable[str] | None = None,
+    metric_set: str | None = None,
     intervals: bool = False,
     confidence: float = DEFAULT_CONFIDENCE,
     progress: OnProgress | None = None,
@@ -107,33 +110,37 @@ def extract(
     check_confidence(confidence)
     condition, fields = filtering.runs_filter(runs_filter), field_names(group_by)
     files = find_inputs(inputs)
-    registry = files.registry
-    metrics = registry.in_set(metric_set)
-    study = Study(files, metrics, fields, [condition], progress=progress)
+    named = metrics_of(files.registry.named(metric))
+    in_set = files.registry.candidates(metric_set)
+    study = Study(files, named or in_set, fields, [condition], progress=progress)
     query = Query(condition, fields, confidence if intervals else None)
-    return extract_from(study, metrics, query, metric_set)
+    return extract_from(study, named or None, query, metric_set)
 
 
 def extract_from(
-    study: Study, metrics: Sequence[Metric], query: Query, metric_set: str = "full"
+    study: Study, metrics: Sequence[Metric] | None, query: Query, metric_set: str | None = None
 ) -> Extraction:
-    selected, filter_notices = study.select(query.condition)
+    """Estimate these metrics or, for None, those of the set."""
+    selected, notices = study.select(query.condition, query.group_by)
     evidence, cohorts = study.evidence, study.cohorts(selected, query.group_by)
-    estimates = {each.name: study.estimate(each, cohorts, query.confidence) for each in metrics}
-    dry_runs = cohorts.count(evidence.runs["dry_run"]).tolist()
+    if metrics is None:
+        metric_set, metrics = study.metric_set(metric_set, selected)
+    estimates = {m.name: study.estimate(m, cohorts, query.confidence, query.tasks) for m in metrics}
+    counts = (cohorts.sizes, cohorts.errors, cohorts.count(evidence.runs["dry_run"]))
     records = [
-        Record(dict(zip(cohorts.fields, key, strict=True)), size, dry_runs[at])
-        for at, (key, size) in enumerate(zip(cohorts.keys, cohorts.sizes.tolist(), strict=True))
+        Record(dict(zip(cohorts.fields, key, strict=True)), *numbers)
+        for key, *numbers in zip(cohorts.keys, *(each.tolist() for each in counts), strict=True)
     ]
+    notices += pooling_notices(study.pooled_systems(cohorts), study.system_field)
     found = list(estimates.values())
     for each in found:
         _add_to_records(records, each)
     return Extraction(
-        metric_set,
+        metric_set or evidence.pack.default_set,
         cohorts.fields,
         query.confidence,
         records,
-        [*evidence.notices, *filter_notices, *coverage_notices(evidence, cohorts, found)],
+        [*evidence.notices, *notices, *coverage_notices(evidence, cohorts, found)],
         summarise_nulls(found),
         columns_of(metrics),
         estimates,

@@ -131,7 +131,8 @@ def _doubts(estimates: Estimates, study: Study, cohorts: Cohorts) -> list[str]:
         if estimates.lost_some[at]:
             yield f"some {basis.counts}s are left out as shared or unreadable"
         yield from (doubt for doubt, runs in in_doubt.items() if runs[at])
-        if study.evidence.has_unreadable_outcomes:
-            yield "some runs are left out, as their outcome cannot be read"
+        if study.settings.errors == "exclude" and cohorts.errors[at]:
+            yield f"{counted(int(cohorts.errors[at]), 'errored run')} left out"
+        yield from (notice.message for notice in study.evidence.notices if notice.partial)
 
     return [next(doubts(at), "") for at in range(len(cohorts))]

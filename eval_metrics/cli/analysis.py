@@ -51,14 +51,11 @@ def _show_caveats(result: "eval_metrics.Extraction | eval_metrics.Comparison | V
 )
 def extract(
     output_format: options.TableFormat,
-    observer_db: options.ObserverDb = None,
-    runs: options.Runs = None,
-    labels: options.Labels = None,
-    bench: options.Bench = None,
-    define: options.Define = None,
+    inputs: options.Inputs,
     runs_filter: options.RunsFilter = None,
     group_by: options.GroupBy = None,
-    metric_set: options.MetricSet = "full",
+    metric: options.Metrics = None,
+    metric_set: options.MetricSet = None,
     intervals: Annotated[
         bool, typer.Option("--intervals", help="Add a confidence interval to each estimate.")
     ] = False,
@@ -67,13 +64,13 @@ def extract(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Compute the metrics of a campaign. Each is a number, or null with the reason."""
-    inputs = options.input_options(observer_db, runs, labels, bench, define)
     with _destination(out, overwrite, inputs) as write:
         with progress_bar() as progress:
             result = eval_metrics.extract(
                 **inputs,
                 runs_filter=runs_filter,
                 group_by=group_by,
+                metric=metric,
                 metric_set=metric_set,
                 intervals=intervals,
                 confidence=confidence,
@@ -93,11 +90,7 @@ def extract(
 def compare(
     output_format: options.TableFormat,
     baseline: Annotated[str, typer.Option(metavar="VALUE", help="The group to compare with.")],
-    observer_db: options.ObserverDb = None,
-    runs: options.Runs = None,
-    labels: options.Labels = None,
-    bench: options.Bench = None,
-    define: options.Define = None,
+    inputs: options.Inputs,
     runs_filter: options.RunsFilter = None,
     by: Annotated[
         str, typer.Option(metavar="FIELD", help="The field that names the groups.")
@@ -114,7 +107,6 @@ def compare(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Compare each configuration with a baseline, within the workloads that both ran."""
-    inputs = options.input_options(observer_db, runs, labels, bench, define)
     with _destination(out, overwrite, inputs) as write:
         with progress_bar() as progress:
             result = eval_metrics.compare(
@@ -123,7 +115,7 @@ def compare(
                 by=by,
                 within=within,
                 metric=metric,
-                metric_set=metric_set,
+                metric_set=metric_set or "full",
                 runs_filter=runs_filter,
                 confidence=confidence,
                 progress=progress,
@@ -139,15 +131,12 @@ def compare(
     "gate --runs runs --require 'TimeToCompletion.p95_seconds < 60'",
 )
 def gate(
+    *,
     require: Annotated[
         list[str] | None,
         typer.Option(metavar="'METRIC >= NUMBER'", help="What must hold. Repeatable."),
     ] = None,
-    observer_db: options.ObserverDb = None,
-    runs: options.Runs = None,
-    labels: options.Labels = None,
-    bench: options.Bench = None,
-    define: options.Define = None,
+    inputs: options.Inputs,
     runs_filter: options.RunsFilter = None,
     group_by: options.GroupBy = None,
     min_runs: Annotated[
@@ -161,7 +150,7 @@ def gate(
     """Exit 1 unless every requirement holds, in every group, on complete evidence."""
     with progress_bar() as progress:
         verdict = eval_metrics.gate(
-            **options.input_options(observer_db, runs, labels, bench, define),
+            **inputs,
             require=require or (),
             runs_filter=runs_filter,
             group_by=group_by,
@@ -181,19 +170,15 @@ def gate(
     "explain ContractViolationRate --observer-db dbs --runs runs",
 )
 def explain(
+    *,
     metric: Annotated[
         str | None, typer.Argument(help="Without one, shows which metrics these inputs give.")
     ] = None,
-    observer_db: options.ObserverDb = None,
-    runs: options.Runs = None,
-    labels: options.Labels = None,
-    bench: options.Bench = None,
-    define: options.Define = None,
+    inputs: options.Inputs,
     runs_filter: options.RunsFilter = None,
     output_format: options.TextFormat = "text",
 ) -> None:
     """Show where a number comes from or, for a null, what to record to get one."""
-    inputs = options.input_options(observer_db, runs, labels, bench, define)
     with progress_bar() as progress:
         result = eval_metrics.explain(metric, **inputs, runs_filter=runs_filter, progress=progress)
     view = views.account if metric else views.availability
@@ -213,7 +198,9 @@ def metrics(
     from eval_metrics.packs import PACKS
 
     registry = Registry.load(PACKS, define or [])
-    described = [Description.of(each, registry.schema) for each in registry.in_set(metric_set)]
+    described = [
+        Description.of(each, registry.schema) for each in registry.in_set(metric_set or "full")
+    ]
     entries = [asdict(each) for each in described]
     if output_format == "json":
         emit(json_text(entries))

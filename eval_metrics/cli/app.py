@@ -1,7 +1,10 @@
 """What every command has in common: its help, and the refusal of repeated or empty options."""
 
+import inspect
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
 from typing import Any, TypeVar
 
 import typer
@@ -32,6 +35,37 @@ class _Command(TyperCommand):
         formatter.write(examples or "")
 
 
+@dataclass(frozen=True)
+class OptionGroup:
+    """Marks a parameter that stands for all the parameters of `declare`, and gets its result."""
+
+    declare: Callable[..., Any]
+
+
+def _with_option_groups(function: Callable[..., None]) -> Callable[..., None]:
+    parameters: list[inspect.Parameter] = []
+    groups = {}
+    for name, parameter in inspect.signature(function).parameters.items():
+        marks = getattr(parameter.annotation, "__metadata__", ())
+        if group := next((mark for mark in marks if isinstance(mark, OptionGroup)), None):
+            members = inspect.signature(group.declare).parameters
+            groups[name] = group.declare, list(members)
+            parameters += members.values()
+        else:
+            parameters.append(parameter)
+
+    @wraps(function)
+    def call(**given: Any) -> None:
+        for name, (declare, members) in groups.items():
+            given[name] = declare(**{member: given.pop(member) for member in members})
+        function(**given)
+
+    keywords = [each.replace(kind=each.KEYWORD_ONLY) for each in parameters]
+    call.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    call.__annotations__ = {each.name: each.annotation for each in keywords}
+    return call
+
+
 def new_app(description: str) -> typer.Typer:
     return typer.Typer(
         help=description,
@@ -44,4 +78,9 @@ def new_app(description: str) -> typer.Typer:
 def command(app: typer.Typer, name: str, *examples: str) -> Callable[[Function], Function]:
     """Register a command. Each example is what follows `eval-metrics` on a command line."""
     epilog = " Examples:\n" + "".join(f"   eval-metrics {example}\n" for example in examples)
-    return app.command(name, cls=_Command, epilog=epilog)
+
+    def register(function: Function) -> Function:
+        app.command(name, cls=_Command, epilog=epilog)(_with_option_groups(function))
+        return function
+
+    return register

@@ -7,42 +7,55 @@ from functools import cached_property
 import numpy as np
 
 from eval_metrics.columns.columns import Array, Texts, combinations
+from eval_metrics.columns.filter.labels import one_spelling, sort_keys
 from eval_metrics.columns.timestamps import as_texts
 from eval_metrics.columns.types import TIME
 from eval_metrics.engine.evidence import Evidence
 from eval_metrics.errors import InputError, quoted, suggestion
+from eval_metrics.files.nested import cell_text
 
 OUTSIDE = -1
 
 
 def field_names(fields: str | Iterable[str] | None) -> tuple[str, ...]:
-    """From 'a,b' or ['a', 'b'], in any case."""
+    """From 'a,b' or ['a', 'b'], in any case. The word `none` names no field."""
     parts = fields.split(",") if isinstance(fields, str) else fields or ()
     names = tuple(part.strip().lower() for part in parts)
     if "" in names or len(set(names)) < len(names):
         raise InputError(
             f"{quoted(fields)} is no list of fields. Name each field once, with commas between."
         )
-    return names
+    return () if names == ("none",) else names
 
 
 @dataclass(frozen=True)
 class Cohorts:
-    """`of_run` is each run's place in `keys`, or OUTSIDE. With no fields, there is one cohort."""
+    """The selected runs, sorted into groups. With no fields, there is one cohort.
+
+    `of_run` is each run's place in `keys`, or OUTSIDE. `errors` counts each cohort's errored runs,
+    even where they are left out of it.
+    """
 
     fields: tuple[str, ...]
     keys: list[tuple[str, ...]]
     of_run: Array
+    errors: Array
 
     @classmethod
-    def of(cls, evidence: Evidence, selected: Array, fields: Sequence[str]) -> "Cohorts":
+    def of(
+        cls, evidence: Evidence, selected: Array, fields: Sequence[str], *, with_errored: bool
+    ) -> "Cohorts":
         of_run = np.where(selected, np.int32(0), np.int32(OUTSIDE))
-        if not fields:
-            return cls((), [()], of_run)
-        columns = [_text_field(evidence, name).take(selected) for name in fields]
-        of_run[selected], examples = combinations([column.sort_keys() for column in columns])
-        keys = zip(*(column.take(examples).tolist() for column in columns), strict=True)
-        return cls(tuple(fields), list(keys), of_run)
+        keys: list[tuple[str, ...]] = [()]
+        if fields:
+            columns = [labels_of(evidence, name).take(selected) for name in fields]
+            of_run[selected], examples = combinations(list(map(sort_keys, columns)))
+            keys = list(zip(*(column.take(examples).tolist() for column in columns), strict=True))
+        errored = evidence.runs.errored
+        errors = np.bincount(of_run[errored & selected], minlength=len(keys))
+        if not with_errored:
+            of_run[errored] = OUTSIDE
+        return cls(tuple(fields), keys, of_run, errors)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -61,15 +74,15 @@ class Cohorts:
         return np.bincount(self.of_run[runs] + 1, minlength=len(self) + 1)[1:]
 
 
-def _text_field(evidence: Evidence, name: str) -> Texts:
-    known, kind = evidence.fields, evidence.schema.type_of(name)
-    if name not in known:
-        texts = sorted(field for field in known if evidence.schema.type_of(field).is_text)
-        raise InputError(f"No input has a field {quoted(name)}. {suggestion(name, texts)}")
-    if kind is TIME:
-        return as_texts(evidence.runs.columns[name])
-    if not kind.is_text:
-        raise InputError(
-            f"{name} is a {kind.name}, and runs are grouped by text. Name a text field."
-        )
-    return evidence.runs.text(name)
+def labels_of(evidence: Evidence, name: str) -> Texts:
+    """A field as the labels of groups, which take no account of letter case or Unicode form."""
+    if name not in evidence.fields:
+        known = sorted(evidence.fields)
+        raise InputError(f"No input has a field {quoted(name)}. {suggestion(name, known)}")
+    column = evidence.runs.columns[name]
+    if isinstance(column, Texts):
+        return one_spelling(name, column)
+    if evidence.schema.type_of(name) is TIME:
+        return as_texts(column)
+    distinct, codes = np.unique(column.values, return_inverse=True)
+    return Texts.of(list(map(cell_text, distinct.tolist()))).take(codes).without(~column.recorded)

@@ -8,7 +8,7 @@ from eval_metrics.engine.estimates import Estimates
 from eval_metrics.engine.evidence import Evidence
 from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.nulls import Reason
-from eval_metrics.errors import counted, listed
+from eval_metrics.errors import counted, listed, quoted
 from eval_metrics.notices import Notice
 
 
@@ -34,13 +34,15 @@ def coverage_notices(
     ]
     notices = [Notice(code, f"{lead}: {amounts}.") for code, lead, amounts in found if amounts]
     notices += [notice for each in estimates for notice in each.metric.basis.notices(evidence)]
-    if dry_runs := evidence.runs.ids(evidence.runs["dry_run"] & cohorts.selected):
-        message = (
-            f"Rehearsals (dry_run) are counted as runs: {len(dry_runs):,} of {runs:,} "
-            f"({listed(dry_runs)}). Leave out their files, or filter them by run_id."
-        )
-        notices.append(Notice("runs.rehearsal", message))
     return notices
+
+
+def pooling_notices(systems: list[str], field: str) -> list[Notice]:
+    message = (
+        f"These numbers pool {len(systems):,} systems ({listed(map(quoted, systems), most=4)}). "
+        f"Add --group-by {field} to keep them apart, or use `eval-metrics rank`."
+    )
+    return [Notice("runs.pooled_systems", message)] if systems else []
 
 
 def _by_amount(amounts: Iterable[tuple[Metric, str]]) -> str:

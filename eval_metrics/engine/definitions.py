@@ -14,7 +14,7 @@ from eval_metrics.errors import quoted, suggestion
 from eval_metrics.files.documents import read_toml
 from eval_metrics.files.section import Section
 from eval_metrics.notices import Notice
-from eval_metrics.runs.fields import Schema
+from eval_metrics.runs.fields import OPEN_FIELDS, Schema
 from eval_metrics.runs.needs import Needs
 from eval_metrics.stats.kinds import Distribution, Kind, Mean, Rate, Sum
 
@@ -65,7 +65,7 @@ def read_definitions(
         for name in entries.content:
             if not _NAME.fullmatch(name):
                 raise entries.error(name, "a name is a letter, then letters, digits or _.")
-            if name.lower() in taken or name in types:
+            if name.lower() in taken or name in (types.keys() - OPEN_FIELDS) | declared.keys():
                 raise entries.error(name, "is already a metric or a field. Choose another name.")
             taken.add(name.lower())
             metrics.append(_metric(name, entries.section(name), types, facts))
@@ -75,7 +75,8 @@ def read_definitions(
 def _declare_fields(fields: Section, schema: Schema, declared: dict[str, Type]) -> None:
     for key in fields.content:
         name, kind = key.strip().lower(), _TYPES[fields.choice(key, _TYPES)]
-        known = schema.types.get(name) or declared.get(name)
+        built_in = None if name in OPEN_FIELDS else schema.types.get(name)
+        known = built_in or declared.get(name)
         if known and known.name != kind.name and not (known.is_fractional and kind.is_fractional):
             raise fields.error(key, f"is already a {known.name}. Remove the line.")
         if not known:
@@ -94,7 +95,7 @@ def _metric(name: str, entry: Section, types: dict[str, Type], facts: dict[str, 
         entry.allow_only([*_COMMON_KEYS, "of", "where", "unit"])
         hit, field = None, _numeric_field(entry, types)
         scope = _condition(entry, "where", types) if "where" in entry else None
-        if types[field] is BOOLEAN and kind_name != "sum":
+        if types[field].name == "boolean" and kind_name != "sum":
             raise entry.error("of", f'is a boolean. Use kind = "rate", numerator = "{field} = 1".')
         kind = _kind(kind_name, is_duration=types[field] is DURATION)
         fields, formula = [field], f"{kind_name} of {field}"

@@ -11,11 +11,10 @@ from eval_metrics.engine.evidence import Evidence
 from eval_metrics.engine.metric import Metric, Observable, Summary
 from eval_metrics.engine.nulls import Cause, Null, Reason
 from eval_metrics.engine.tally import Tally
-from eval_metrics.stats.intervals import Interval
+from eval_metrics.stats.intervals import NO_INTERVAL, Interval
 from eval_metrics.stats.kinds import COUNT, Sum, Values
 from eval_metrics.stats.sample import Number
 
-_NO_INTERVAL = Interval(None, None, 0, "none")
 _UNGROUPED = Cause("ungrouped output", "", "you", "No run owns a benchmark: leave out --group-by.")
 _WHOLE_ROWS = Cause(
     "rows that are readable and not shared with other runs",
@@ -135,5 +134,5 @@ def _intervals(metric: Metric, tally: Tally, confidence: float) -> dict[str, lis
     kind = metric.kind
     if not kind.estimated_keys:
         return {}
-    found = [kind.intervals(sample, confidence) if len(sample) else {} for sample in tally.samples]
-    return {key: [each.get(key, _NO_INTERVAL) for each in found] for key in kind.estimated_keys}
+    found = kind.cohort_intervals(tally.sample, confidence)
+    return {key: [each.get(key, NO_INTERVAL) for each in found] for key in kind.estimated_keys}

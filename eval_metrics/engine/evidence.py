@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from eval_metrics.engine.metric import Metric
+from eval_metrics.engine.nulls import Cause
 from eval_metrics.engine.pack import Pack, Supplement
 from eval_metrics.engine.registry import Registry
+from eval_metrics.engine.settings import Settings
 from eval_metrics.errors import InputError
 from eval_metrics.files.paths import as_paths
 from eval_metrics.notices import Notice
-from eval_metrics.runs.fields import Schema
+from eval_metrics.runs.fields import COMMON, Schema
 from eval_metrics.runs.inputs import each_once, find_runs
-from eval_metrics.runs.merge import with_unreadable_outcome
 from eval_metrics.runs.reading import Request, read_runs
 from eval_metrics.runs.runs import Runs, assemble_runs
 
@@ -27,16 +28,21 @@ class Inputs:
 
     packs: Sequence[Pack]
     run_files: list[Path]
-    supplements: list[Supplement]
+    supplements: dict[Pack, Supplement]
     definition_files: list[Path]
+    settings: Settings
 
     @classmethod
     def find(cls, packs: Sequence[Pack], options: Mapping[str, Any]) -> "Inputs":
-        supplements = list(filter(None, (pack.supplement(options) for pack in packs)))
+        settings = Settings.of(options)
+        supplements = {pack: found for pack in packs if (found := pack.supplement(options))}
         definitions = list(each_once(as_paths(options.get("define"))))
-        inputs = cls(packs, find_runs(options.get("runs")), supplements, definitions)
+        inputs = cls(packs, find_runs(options.get("runs")), supplements, definitions, settings)
         if not inputs.evidence_files():
-            raise InputError("There is no input. Give --observer-db PATH, --runs PATH, or both.")
+            raise InputError(
+                "There is no input. Name a file or folder of results, as a plain argument or "
+                "with --runs PATH, or a database with --observer-db PATH."
+            )
         return inputs
 
     @cached_property
@@ -44,12 +50,12 @@ class Inputs:
         return Registry.load(self.packs, self.definition_files)
 
     def evidence_files(self) -> list[Path]:
-        others = (path for each in self.supplements for path in each.evidence_files())
+        others = (path for each in self.supplements.values() for path in each.evidence_files())
         return [*others, *self.run_files]
 
     def paths(self) -> list[Path]:
         """All that an output must never replace."""
-        others = (path for each in self.supplements for path in each.paths())
+        others = (path for each in self.supplements.values() for path in each.paths())
         return [*others, *self.run_files, *self.definition_files]
 
 
@@ -57,7 +63,7 @@ class Inputs:
 class Evidence:
     """The runs, and what the packs have attached to them.
 
-    `pack` is the one whose data this is. `fields` names every field that a pack knows or an input
+    `pack` is the one whose data this is. `fields` names every field that it knows or an input
     has, whether or not it was read.
     """
 
@@ -67,30 +73,32 @@ class Evidence:
     fields: frozenset[str]
     attachments: list[object]
     notices: list[Notice]
-    has_unreadable_outcomes: bool
 
     def attachment(self, kind: type[Attachment]) -> Attachment:
         return next(each for each in self.attachments if isinstance(each, kind))
+
+    def field_cause(self, field: str, alternatives: Sequence[str]) -> Cause:
+        return self.pack.field_cause(field, self.schema, alternatives)
 
 
 def read_evidence(inputs: Inputs, metrics: Sequence[Metric], request: Request) -> Evidence:
     needs, attachments, attaching = request.needs, [], []
     notices: list[Notice] = []
-    for supplement in inputs.supplements:
+    for supplement in inputs.supplements.values():
         supplement.add_needs(needs, metrics)
     sources = read_runs(inputs.run_files, request)
-    for supplement in inputs.supplements:
+    for supplement in inputs.supplements.values():
         sources, found, attach = supplement.read(sources, metrics, request)
         notices += found
         attaching.append(attach)
-    runs, found = assemble_runs(sources, needs)
+    runs, found = assemble_runs(sources, needs, inputs.settings.pass_score)
     notices += found
     for attach in attaching:
         attachment, found = attach(runs)
         attachments.append(attachment)
         notices += found
-    schema = needs.schema
-    known = (pack.schema.types for pack in inputs.packs)
-    fields = frozenset().union(*known, *(source.offered for source in sources))
-    lost = any(runs.position(run_id) < 0 for run_id in with_unreadable_outcome(sources, schema))
-    return Evidence(runs, schema, inputs.packs[0], fields, attachments, notices, lost)
+    offered = frozenset().union(*(source.offered for source in sources))
+    with_files = [pack for pack, supplement in inputs.supplements.items() if supplement.paths()]
+    pack = next(each for each in inputs.packs if each in with_files or each.recognises(offered))
+    fields = offered.union(COMMON.types, pack.schema.types, runs.recordable & needs.fields)
+    return Evidence(runs, needs.schema, pack, fields, attachments, notices)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from eval_metrics.columns.columns import Array, Columns
+from eval_metrics.columns.columns import Array, Columns, Texts
 from eval_metrics.columns.timestamps import NANOSECONDS
 from eval_metrics.engine.nulls import Cause
 from eval_metrics.engine.observations import Observations, RunValues
@@ -69,6 +69,10 @@ class Basis(ABC):
         """Ask for the fields of the runs that it takes."""
         return
 
+    def is_possible(self, evidence: "Evidence") -> bool:
+        """Whether the inputs have its columns and tables at all."""
+        return True
+
     def notices(self, evidence: "Evidence") -> list[Notice]:
         return []
 
@@ -114,16 +118,22 @@ class OverRuns(Observable):
     def add_needs(self, needs: Needs) -> None:
         needs.outlined.update(self.fields, self.optional)
 
+    def is_possible(self, evidence: "Evidence") -> bool:
+        return evidence.runs.recordable.issuperset(self.fields)
+
     def observations(self, kind: Kind, evidence: "Evidence") -> Observations:
         return self.of_runs(evidence, self.observe(self.columns(evidence))).observations(kind)
 
     def columns(self, evidence: "Evidence") -> Columns:
-        return Columns({n: evidence.runs.columns[n] for n in [*self.fields, *self.optional]})
+        """The declared fields, in which a word such as NA is empty text."""
+        columns = {name: evidence.runs.columns[name] for name in [*self.fields, *self.optional]}
+        texts = {n: each.blank_missing() for n, each in columns.items() if isinstance(each, Texts)}
+        return Columns(columns | texts)
 
     def of_runs(self, evidence: "Evidence", observed: Observed) -> RunValues:
         runs, none = evidence.runs, np.zeros(len(evidence.runs), bool)
         measured = reduce(np.logical_and, (runs.columns[f].recorded for f in self.fields), ~none)
-        possible = runs.recordable.issuperset(self.fields)
+        possible = self.is_possible(evidence)
         return RunValues(possible, measured, observed.values, measured & observed.among, none, none)
 
     def causes(self, evidence: "Evidence", unmeasured_runs: Array) -> list[Cause]:
@@ -144,7 +154,7 @@ class OverRuns(Observable):
         for name in names:
             preferred, *others = evidence.schema.sources_of(name)
             instead = [*(" and ".join(fields) for fields in others), *stand_ins]
-            causes += [evidence.pack.field_cause(f, evidence.schema, instead) for f in preferred]
+            causes += [evidence.field_cause(each, instead) for each in preferred]
         return causes
 
 

@@ -1,7 +1,7 @@
 """A pack: all that the engine has to know about one kind of evaluation."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,6 +55,33 @@ class Pack(ABC):
     # The field that names what gets compared.
     system_field: str
     layout: Path
+    # Whether its default set takes in the other packs' metrics, where they have a value.
+    takes_any_metric_with_a_value = False
+    # Whether a number that pools several systems gets a warning, and a gate holds each alone.
+    keeps_systems_apart = False
+
+    def sets(self) -> dict[str, list[Metric]]:
+        sets: dict[str, list[Metric]] = {}
+        for metric in self.metrics:
+            for name in metric.sets:
+                sets.setdefault(name, []).append(metric)
+        return sets
+
+    def find_metric(self, name: str) -> Metric | None:
+        """A metric that is in no set, or is one of a family without end."""
+        return None
+
+    def for_trials(self, metrics: list[Metric], trials: Callable[[], int]) -> list[Metric]:
+        """A set of the pack's, fitted to the most trials that all tasks have."""
+        return metrics
+
+    @abstractmethod
+    def recognises(self, fields: Collection[str]) -> bool:
+        """Whether runs with these columns are the pack's own data."""
+
+    def samples_tasks(self, tasks: int) -> bool:
+        """Whether so many tasks are taken to be a sample of tasks, unless the user says."""
+        return True
 
     def supplement(self, options: Mapping[str, Any]) -> Supplement | None:
         """Find the files that the pack's own input options name."""

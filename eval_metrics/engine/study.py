@@ -2,19 +2,23 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from eval_metrics.columns.columns import Array
+from eval_metrics.columns.columns import Array, combinations
 from eval_metrics.columns.filter.condition import Condition
-from eval_metrics.engine.cohorts import Cohorts
+from eval_metrics.engine.cohorts import Cohorts, labels_of
 from eval_metrics.engine.estimates import Estimates, from_summary, from_tally
 from eval_metrics.engine.evidence import Inputs, read_evidence
 from eval_metrics.engine.metric import Metric, Observable, Summary
 from eval_metrics.engine.observations import Observations
+from eval_metrics.engine.settings import Sampling
 from eval_metrics.engine.tally import Tally
+from eval_metrics.engine.tasks import TASK_FIELDS, Tasks
+from eval_metrics.errors import counted, listed, quoted
 from eval_metrics.notices import Notice
 from eval_metrics.runs.digests import Digests
 from eval_metrics.runs.needs import Needs
@@ -28,11 +32,15 @@ _READING_SHARE = 0.7
 
 @dataclass(frozen=True)
 class Query:
-    """Which runs to take, how to group them, and the level of the intervals, if any."""
+    """Which runs to take, how to group them, and what intervals to give, if any.
+
+    `tasks` overrides what the intervals are about.
+    """
 
     condition: Condition | None = None
     group_by: Sequence[str] = ()
     confidence: float | None = None
+    tasks: Sampling | None = None
 
 
 class Selection(NamedTuple):
@@ -56,14 +64,22 @@ class Study:
         progress: OnProgress | None = None,
     ) -> None:
         """Reads what the metrics need, the fields to group by, and those of the conditions."""
-        needs = Needs(inputs.registry.schema)
+        self.registry, self.settings = inputs.registry, inputs.settings
+        needs, task = Needs(self.registry.schema), self.settings.task
+        needs.fields.update([task] if task else TASK_FIELDS, (p.system_field for p in inputs.packs))
         needs.fields.update(fields, *(condition.fields for condition in conditions if condition))
         for metric in metrics:
             metric.basis.add_needs(needs)
         self._progress, self._done = progress, 0.0
         self._metric_share = (1 - _READING_SHARE) / max(1, len(metrics))
         file_share = _READING_SHARE / len(inputs.evidence_files())
-        request = Request(needs, digests, lambda files: self._advance(files * file_share))
+        request = Request(
+            needs,
+            self.settings.score,
+            self.settings.column,
+            digests,
+            lambda files: self._advance(files * file_share),
+        )
         self.evidence = read_evidence(inputs, metrics, request)
         self._observations: dict[str, Observations] = {}
 
@@ -71,25 +87,102 @@ class Study:
     def campaign(self) -> Any:
         return SimpleNamespace(fields=lambda: self.evidence.fields)
 
-    def select(self, condition: Condition | None) -> Selection:
+    @cached_property
+    def tasks(self) -> Tasks:
+        return Tasks.of(self.evidence, self.settings.task)
+
+    @property
+    def system_field(self) -> str:
+        return self.evidence.pack.system_field
+
+    def samples_tasks(self, choice: Sampling | None = None) -> bool:
+        """Whether intervals are about tasks like these, rather than just these."""
+        if choice := choice or self.settings.tasks:
+            return choice == "sampled"
+        return self.evidence.pack.samples_tasks(self.tasks.named)
+
+    def select(self, condition: Condition | None, fields: Sequence[str] = ()) -> Selection:
+        """The runs that meet the condition, dry runs aside. `fields` name the groups in notices."""
         runs = self.evidence.runs
-        if condition is None:
-            return Selection(np.ones(len(runs), bool), [])
-        selected = condition.select(runs)
-        return Selection(selected, condition.notices(runs, selected))
+        selected, notices = np.ones(len(runs), bool), []
+        if condition:
+            selected = condition.select(runs)
+            notices = condition.notices(runs, selected)
+        if (dry_runs := selected & runs["dry_run"]).any():
+            notices.append(self._dry_run_notice(dry_runs, fields or [self.system_field]))
+            if not self.settings.include_dry_runs:
+                selected = selected & ~dry_runs
+        if errored := runs.ids(selected & runs.errored):
+            notices.append(self._error_notice(errored))
+        return Selection(selected, notices)
+
+    def _dry_run_notice(self, dry_runs: Array, fields: Sequence[str]) -> Notice:
+        groups = Cohorts.of(self.evidence, dry_runs, fields, with_errored=True)
+        sizes = zip(groups.keys, groups.sizes.tolist(), strict=True)
+        named = [f"{size:,} of {quoted('/'.join(key))}" for key, size in sizes if any(key)]
+        which = counted(int(dry_runs.sum()), "dry run")
+        which += f" ({listed(named or self.evidence.runs.ids(dry_runs), most=12)})"
+        if self.settings.include_dry_runs:
+            return Notice("runs.rehearsal", f"The numbers include {which}.")
+        message = f"The numbers leave out {which}. Add --include-dry-runs to count dry runs."
+        return Notice("runs.dry_run", message)
+
+    def _error_notice(self, names: list[str]) -> Notice:
+        which = f"{counted(len(names), 'run')} errored ({listed(names)})"
+        if self.settings.errors == "exclude":
+            return Notice("runs.errored", f"{which}, and --errors exclude leaves such runs out.")
+        return Notice("runs.errored", f"{which}. A run that errored counts as not passed.")
 
     def cohorts(self, selected: Array, fields: Sequence[str] = ()) -> Cohorts:
-        return Cohorts.of(self.evidence, selected, fields)
+        with_errored = self.settings.errors == "count"
+        return Cohorts.of(self.evidence, selected, fields, with_errored=with_errored)
+
+    def pooled_systems(self, cohorts: Cohorts) -> list[str]:
+        """The systems that share a cohort with another, where the pack keeps systems apart."""
+        if not self.evidence.pack.keeps_systems_apart or self.system_field in cohorts.fields:
+            return []
+        systems = labels_of(self.evidence, self.system_field).take(cohorts.selected)
+        cohort = cohorts.of_run[cohorts.selected]
+        _, examples = combinations([cohort, systems.values])
+        is_pooled = np.bincount(cohort[examples])[cohort[examples]] > 1
+        return sorted(set(systems.take(examples[is_pooled]).tolist()))
+
+    def metric_set(self, name: str | None, selected: Array) -> tuple[str, list[Metric]]:
+        """The set of this name, or else the default for the data."""
+        pack = self.evidence.pack
+
+        def trials() -> int:
+            systems = labels_of(self.evidence, self.system_field).values
+            return self.tasks.most_trials(systems, self.cohorts(selected).selected)
+
+        metrics = self.registry.in_set(name or pack.default_set, trials)
+        if name or not pack.takes_any_metric_with_a_value:
+            return name or pack.default_set, metrics
+        names = {metric.name for metric in metrics}
+        others = [m for m in self.registry.metrics if m.name not in names and self._has_value(m)]
+        return pack.default_set, sorted([*metrics, *others], key=lambda each: each.is_defined)
+
+    def _has_value(self, metric: Metric) -> bool:
+        if not metric.basis.is_possible(self.evidence):
+            return False
+        estimates = self.estimate(metric, self.cohorts(self.select(None).runs))
+        return any(values != [None] for values in estimates.values.values())
 
     def estimate(
-        self, metric: Metric, cohorts: Cohorts, confidence: float | None = None
+        self,
+        metric: Metric,
+        cohorts: Cohorts,
+        confidence: float | None = None,
+        tasks: Sampling | None = None,
     ) -> Estimates:
         if isinstance(metric.basis, Summary):
             return from_summary(metric, metric.basis, self.evidence, cohorts)
-        return from_tally(metric, self.tally(metric, cohorts), self.evidence, cohorts, confidence)
+        tally = self.tally(metric, cohorts, tasks)
+        return from_tally(metric, tally, self.evidence, cohorts, confidence)
 
-    def tally(self, metric: Metric, cohorts: Cohorts) -> Tally:
-        return Tally(self.observations(metric), self.evidence.runs, cohorts)
+    def tally(self, metric: Metric, cohorts: Cohorts, tasks: Sampling | None = None) -> Tally:
+        seen, runs = self.observations(metric), self.evidence.runs
+        return Tally(seen, runs, cohorts, self.tasks.of_run, self.samples_tasks(tasks))
 
     def observations(self, metric: Metric) -> Observations:
         if metric.name not in self._observations:

@@ -1,6 +1,5 @@
 """Deal a metric's observations out to cohorts."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -16,14 +15,18 @@ class Tally:
     """The observations that count in each cohort, and those that had to be left out.
 
     `counted` and `left_out` have an entry for each observation. `split` marks those whose runs
-    are not all in one cohort.
+    are not all in one cohort. In `sample`, the unit is the run.
     """
 
-    def __init__(self, seen: Observations, runs: Runs, cohorts: Cohorts) -> None:
-        self.seen, self._runs, self._cohorts = seen, runs, cohorts
-        cohort = cohorts.of_run[seen.run]
+    def __init__(
+        self, seen: Observations, runs: Runs, cohorts: Cohorts, task_of_run: Array, sampled: bool
+    ) -> None:
+        self.seen, self._cohorts = seen, cohorts
+        run, cohort = seen.run, cohorts.of_run[seen.run]
         concerned, self.split = cohort != OUTSIDE, seen.shared
         if seen.sharing:
+            run = run.copy()
+            run[seen.shared] = seen.sharing.representatives(runs.rank)
             cohort[seen.shared] = seen.sharing.common(cohorts.of_run)
             concerned[seen.shared] = seen.sharing.has_any(cohorts.selected)
             self.split = seen.shared & (cohort == OUTSIDE)
@@ -31,7 +34,8 @@ class Tally:
         self.left_out = concerned & ~self.counted
         kept = slice(None) if self.counted.all() else self.counted
         values = tuple(array[kept] for array in seen.values)
-        self.sample = Sample(values, seen.run[kept], cohort[kept], len(cohorts))
+        run = run[kept]
+        self.sample = Sample(values, run, cohort[kept], len(cohorts), task_of_run[run], sampled)
 
     @cached_property
     def lost_some(self) -> Array:
@@ -47,8 +51,5 @@ class Tally:
 
     @cached_property
     def samples(self) -> list[Sample]:
-        """Each cohort's observations by run. A shared row goes with one of its runs."""
-        seen, rank, run = self.seen, self._runs.rank, self.seen.run.copy()
-        if seen.sharing:
-            run[seen.shared] = seen.sharing.representatives(rank)
-        return replace(self.sample, unit=rank[run[self.counted]]).split()
+        """Each cohort's observations."""
+        return self.sample.split()

@@ -4,7 +4,7 @@ import numpy as np
 
 from eval_metrics.columns.columns import Array, Column, Columns, Texts
 from eval_metrics.columns.timestamps import NANOSECONDS
-from eval_metrics.loom.schema import NOTED_CONTEXTS, OUTCOME, OUTLINES, RUN_FIELDS
+from eval_metrics.loom.schema import NOTED_CONTEXTS, OUTCOME, OUTLINES, RESULTS, RUN_FIELDS
 from eval_metrics.runs.fields import LAST_SECOND, Fact, Schema, duration_facts, ends_before_start
 
 
@@ -56,4 +56,5 @@ SCHEMA = Schema(
     },
     verdicts=[OUTCOME],
     outlines=OUTLINES,
+    results=RESULTS,
 )

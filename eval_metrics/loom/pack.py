@@ -1,16 +1,20 @@
 """Loom, as the engine sees it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.nulls import Cause
 from eval_metrics.engine.pack import Pack
 from eval_metrics.loom.facts import SCHEMA
 from eval_metrics.loom.inputs import LoomFiles
 from eval_metrics.loom.metrics import ALL_METRICS
-from eval_metrics.loom.schema import supplier_of
+from eval_metrics.loom.schema import OWN_FIELDS, supplier_of
 from eval_metrics.runs.fields import Schema
+
+# Fewer workloads than this are a designed suite, and no sample of tasks.
+_SAMPLED_FROM = 20
 
 
 class Loom(Pack):
@@ -21,6 +25,15 @@ class Loom(Pack):
     default_set = "full"
     system_field = "baseline_or_ablation"
     layout = Path(__file__).with_name("layout.toml")
+
+    def sets(self) -> dict[str, list[Metric]]:
+        return {"full": list(self.metrics), **super().sets()}
+
+    def recognises(self, fields: Collection[str]) -> bool:
+        return not OWN_FIELDS.isdisjoint(fields)
+
+    def samples_tasks(self, tasks: int) -> bool:
+        return tasks >= _SAMPLED_FROM
 
     def supplement(self, options: Mapping[str, Any]) -> LoomFiles:
         return LoomFiles.find(*map(options.get, ("observer_db", "labels", "bench")))

@@ -1,6 +1,7 @@
 """Take out the stand-ins that Loom's runner writes for what it did not measure."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ def _apply_notes(source: Source, stand_ins: Counter[str], bad_notes: list[str]) 
     for name, label in NOTED_CONTEXTS.items():
         contexts = [_label(each, "wrong_context_failure_rate", label) for each in notes]
         columns[name] = texts.relabelled(contexts)
-    return source._replace(built=source.built._replace(columns=columns))
+    return replace(source, built=source.built._replace(columns=columns))
 
 
 def _label(notes: Any, probe: str, label: str) -> str | None:

@@ -18,9 +18,9 @@ from eval_metrics.columns.types import (
     text_type,
 )
 from eval_metrics.files.documents import parse_json
+from eval_metrics.runs.fields import PASSED, VERDICT
 
 OUTCOME = "success_oracle_result"
-OUTCOMES = ("pass", "fail", "timeout")
 FAILURE_CATEGORIES = (
     "", "unknown", "wrong_context", "missing_file", "wrong_version", "forbidden_cred",
     "slave_disconnect", "driver_restart", "timeout", "policy_violation", "contract_violation",
@@ -33,11 +33,6 @@ NOTED_CONTEXTS = {f"{NOTES}.selected": "selected", f"{NOTES}.ground_truth": "gro
 OBSERVER, RUNNER, YOU = "the observer", "the runner", "you"
 
 _COMPACT_HASHES = re.compile(r'\["[0-9A-Za-z:]*"(?:,"[0-9A-Za-z:]*")*\]')
-
-
-def _outcome(text: str) -> str | None:
-    outcome = text.strip().lower()
-    return outcome if outcome in OUTCOMES else None
 
 
 def _compact_json(text: str) -> str | None:
@@ -70,7 +65,7 @@ OBSERVER_FIELDS: dict[str, Type] = {
     "ground_truth_context": TEXT,
     "start_time": TIME,
     "end_time": TIME,
-    OUTCOME: text_type("pass, fail or timeout", _outcome),
+    OUTCOME: VERDICT,
     "failure_category": text_type(
         "text", lambda text: "_".join(text.lower().replace("-", " ").split())
     ),
@@ -92,7 +87,7 @@ PROBE_FIELDS: dict[str, Type] = {
 
 RUNNER_FIELDS: dict[str, Type] = {
     **PROBE_FIELDS,
-    "passed": BOOLEAN,
+    "passed": PASSED,
     "duration_ms": DURATION,
     "started_at_unix": COUNT,
     "finished_at_unix": COUNT,
@@ -115,6 +110,23 @@ ANNOTATION_FIELDS: dict[str, Type] = {
 }
 
 RUN_FIELDS = OBSERVER_FIELDS | RUNNER_FIELDS | ANNOTATION_FIELDS
+
+# What a run produced.
+RESULTS = frozenset({
+    OUTCOME, NOTES, *PROBE_FIELDS, "failure_category", "selected_context", "artifact_hashes",
+    "human_intervention_count", "observer_trace_path", "task_contract_hash", "finished_at_unix",
+    "manual_setup_step_count", "config_touch_count", "human_edit_count", "capability_defect",
+    "time_to_first_task_seconds", "setup_failed", "reused_mcp_hash", "oracle_exit_code",
+    "oracle_details_json", "oracle_metrics_json",
+})  # fmt: skip
+# No other harness would write a column of one of these names.
+OWN_FIELDS = frozenset({
+    OUTCOME, NOTES, *PROBE_FIELDS, "baseline_or_ablation", "loom_commit", "agentserver_commit",
+    "modelserver_commit", "machine_topology", "context_ground_truth", "capability_snapshot_hash",
+    "task_contract_hash", "dynamic_mcp_registry_hash", "selected_context", "ground_truth_context",
+    "observer_trace_path", "reused_mcp_hash", "oracle_exit_code", "oracle_details_json",
+    "oracle_metrics_json",
+})  # fmt: skip
 
 # No letter or digit follows a closing quote in JSON, so this matches only inside a string.
 _HASH = re.compile(rb'"[0-9A-Za-z][0-9A-Za-z:]*"')

@@ -6,11 +6,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eval_metrics.columns.columns import Array, Column, Columns
+from eval_metrics.columns.cells import Cells
+from eval_metrics.columns.columns import Array, Column, Columns, Texts
 from eval_metrics.columns.timestamps import NANOSECONDS
-from eval_metrics.columns.types import BOOLEAN, COUNT, DURATION, IDENTIFIER, TEXT, TIME, Type
+from eval_metrics.columns.types import (
+    BOOLEAN,
+    COUNT,
+    DURATION,
+    IDENTIFIER,
+    NUMBER,
+    TEXT,
+    TIME,
+    Type,
+    text_type,
+)
+from eval_metrics.files.values import read_boolean
 
 LAST_SECOND = 2**63 // NANOSECONDS - 2
+# The outcome of a run that has none.
+ERROR = "error"
+
+_VERDICT_OF_WORD = {
+    **dict.fromkeys(["pass", "passed", "success"], "pass"),
+    **dict.fromkeys(["fail", "failed", "failure"], "fail"),
+    "timeout": "timeout",
+}
 
 
 class Fact(NamedTuple):
@@ -31,12 +51,14 @@ class Schema:
 
     `verdicts` are text fields that say, as `passed` does, whether a run passed. `outlines` are
     cheaper types for fields of which a metric needs to know only whether they are empty.
+    `results` are what a run produced, as against what describes it; no filter may use them.
     """
 
     types: Mapping[str, Type] = field(default_factory=dict)
     facts: Mapping[str, Fact] = field(default_factory=dict)
     verdicts: Sequence[str] = ()
     outlines: Mapping[str, Type] = field(default_factory=dict)
+    results: frozenset[str] = frozenset()
 
     def __or__(self, other: "Schema") -> "Schema":
         return Schema(
@@ -44,6 +66,7 @@ class Schema:
             {**self.facts, **other.facts},
             [*self.verdicts, *other.verdicts],
             {**self.outlines, **other.outlines},
+            self.results | other.results,
         )
 
     @property
@@ -60,6 +83,29 @@ class Schema:
 
     def fields_behind(self, names: Iterable[str]) -> Iterator[str]:
         return (each for name in names for fields in self.sources_of(name) for each in fields)
+
+
+def read_verdict(text: str) -> str | None:
+    """An outcome as pass, fail or timeout; None for any word that we do not know."""
+    if (passed := read_boolean(text)) is not None:
+        return "pass" if passed else "fail"
+    return _VERDICT_OF_WORD.get(text.strip().lower())
+
+
+VERDICT = text_type("pass, fail or timeout", read_verdict)
+
+
+def _parse_passed(cells: Cells) -> Column:
+    verdicts = VERDICT.parse(cells)
+    assert isinstance(verdicts, Texts)
+    return passed_of(verdicts)
+
+
+def passed_of(verdicts: Texts) -> Column:
+    return Column(verdicts.equals("pass"), verdicts.filled & verdicts.recorded)
+
+
+PASSED = Type("boolean", "true or false, 1 or 0, or pass or fail", _parse_passed, bool)
 
 
 def ends_before_start(runs: Columns) -> Array:
@@ -93,18 +139,50 @@ def duration_facts(*nanosecond_fields: str) -> dict[str, Fact]:
     return {"DURATION_NS": Fact(sources, nanoseconds), "RUN_SECONDS": Fact(sources, seconds)}
 
 
+def _numeric(name: str) -> Fact:
+    """The field as a float. A user may have declared it a count, a boolean or even text."""
+
+    def derive(runs: Columns) -> Column:
+        column = runs.columns[name]
+        if isinstance(column, Texts):
+            return Column.unrecorded(len(column), float)
+        return Column(column.values.astype(float, copy=False), column.recorded)
+
+    return Fact(((name,),), derive)
+
+
+# A user's definitions may give these another type, or use their names for metrics.
+OPEN_FIELDS = {
+    "system": TEXT,
+    "dataset": TEXT,
+    "task_id": TEXT,
+    "trial": TEXT,
+    "score": NUMBER,
+    "cost_usd": NUMBER,
+    "errored": BOOLEAN,
+}
+_RESULTS = {
+    "passed": PASSED,
+    "end_time": TIME,
+    "duration_ms": DURATION,
+    "model_input_tokens": COUNT,
+    "model_output_tokens": COUNT,
+}
+_USUAL_RESULTS = (
+    "score", "cost_usd", "errored", "run_seconds", "cost", "duration", "latency", "latency_ms",
+    "error", "exit_code", "failure_mode", "reward", "resolved", "is_resolved", "success", "outcome",
+)  # fmt: skip
+
 COMMON = Schema(
     {
         "run_id": IDENTIFIER,
         "workload_id": TEXT,
         "experiment_id": TEXT,
-        "passed": BOOLEAN,
         "dry_run": BOOLEAN,
         "start_time": TIME,
-        "end_time": TIME,
-        "duration_ms": DURATION,
-        "model_input_tokens": COUNT,
-        "model_output_tokens": COUNT,
+        **_RESULTS,
+        **OPEN_FIELDS,
     },
-    duration_facts(),
+    {**duration_facts(), "SCORE": _numeric("score"), "COST_USD": _numeric("cost_usd")},
+    results=frozenset([*_RESULTS, *_USUAL_RESULTS]),
 )

@@ -12,7 +12,7 @@ class Needs:
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self.fields = {"run_id", "passed", "dry_run", *schema.verdicts}
+        self.fields = {"run_id", "errored", "dry_run", "dataset", *schema.outcomes}
         self.outlined: set[str] = set()
 
     @property
@@ -23,5 +23,5 @@ class Needs:
         """The columns that lie behind them, each with the cheapest type that will do."""
         schema = self.schema
         outlines = {n: kind for n, kind in schema.outlines.items() if n not in self.fields}
-        names = sorted(schema.fields_behind(self.wanted))
+        names = sorted(schema.fields_behind(self.wanted - {"ERRORED"}))
         return {name: outlines.get(name, schema.type_of(name)) for name in names}

@@ -1,6 +1,6 @@
 """Read the files that `--runs` names."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,9 +15,15 @@ from eval_metrics.runs.source import Source
 
 
 class Request(NamedTuple):
-    """What a reader is asked for. `advance` is told of progress, in files."""
+    """What a reader is asked for.
+
+    `score` names the scorer to take, and `columns` gives the user's column for a field.
+    `advance` is told of progress, in files.
+    """
 
     needs: Needs
+    score: str | None = None
+    columns: Mapping[str, str] = {}
     digests: Digests | None = None
     advance: Callable[[float], None] = lambda _: None
 

@@ -136,7 +136,6 @@ def test_metrics_lists_the_registry(cli, output_format):
             [row("route_reasons", decision_started_at="n/a", decision_duration_ns=999)],
             "readable time",
         ),
-        ([run("b", "crashed")], "outcome cannot be read"),
         ([decision(50, 999), run("b", "")], None),
     ],
 )

@@ -37,13 +37,14 @@ def test_json_shapes(extract):
     assert list(extract("--format", "json").json) == [
         "metric_set",
         "row_count",
+        "errors",
         "metrics",
         "notes",
         "warnings",
     ]
     grouped = extract("--format", "json", "--group-by", "workload_id, experiment_id").json
     assert list(grouped) == ["metric_set", "group_by", "groups", "warnings"]
-    assert list(grouped["groups"][0]) == ["group", "row_count", "metrics", "notes"]
+    assert list(grouped["groups"][0]) == ["group", "row_count", "errors", "metrics", "notes"]
     assert [list(each["group"].values()) for each in grouped["groups"]] == [
         [workload, experiment] for workload in ("w1", "w2") for experiment in ("E1", "E2")
     ]
@@ -123,7 +124,7 @@ def test_out_never_replaces_an_input_found_in_a_folder(extract, database):
         (["--format", "csv", "--metric-set", "life"], "'lifecycle'"),
         (["--format", "csv", "--group-by", "workload"], "'workload_id'"),
         (["--format", "csv", "--group-by", "run_id,"], "each field once"),
-        (["--format", "csv", "--group-by", "human_intervention_count"], "text field"),
+        (["--format", "csv", "--group-by", "workload"], "workload_id"),
         (["--format", "csv", "--intervals", "--confidence", "95"], "such as 0.95"),
     ],
 )

@@ -111,9 +111,9 @@ def test_a_conflict_names_the_run_the_field_and_both_files(cli, file, database, 
 
 
 def test_two_rows_of_one_file_merge_by_the_same_rule(file):
-    assert record(runs=file("a.csv", "run_id,passed\nr,yes\nr,TRUE\n")).row_count == 1
+    assert record(runs=file("a.csv", "run_id,passed\nr,\nr,TRUE\n")).row_count == 1
     with pytest.raises(InputError, match=r"line 2, but .* line 3"):
-        record(runs=file("b.csv", "run_id,passed,notes\nr,1,x\nr,1,y\n"))
+        record(runs=file("b.csv", "run_id,passed,duration_ms\nr,1,5\nr,,6\n"))
 
 
 def test_a_run_in_two_databases_is_exit_2(cli, database):
@@ -132,13 +132,14 @@ def test_ids_are_text(file):
     assert record(runs=file("r.csv", "run_id,passed\n007,1\n7,0\n")).row_count == 2
 
 
-def test_a_row_without_an_outcome_is_left_out(file, database):
+def test_a_run_without_an_outcome_errored_and_an_unknown_id_is_no_run(file, database):
     inputs = {
         "observer_db": database(run("a"), run("unfinished", "")),
         "runs": file("s.csv", "run_id,human_edit_count\na,2\ntypo,5\n"),
     }
-    assert (record(**inputs).row_count, metrics(**inputs)["HumanEditCount"]) == (1, 2)
-    assert "'typo', 'unfinished'" in warnings(**inputs)["runs.no_outcome"]
+    assert (record(**inputs).row_count, metrics(**inputs)["HumanEditCount"]) == (2, 2)
+    assert (record(**inputs).errors, metrics(**inputs)["TaskSuccessRate"]) == (1, 0.5)
+    assert "('typo')" in warnings(**inputs)["runs.no_outcome"]
 
 
 def test_an_outcome_without_an_id_is_refused(file):
@@ -181,12 +182,6 @@ def test_what_counts_as_having_artifacts(database, hashes, expected):
     assert metrics(path)["LifecycleClosureRate"] == expected
 
 
-def test_rehearsals_are_counted_with_a_warning(file):
-    path = file("r.csv", "run_id,passed,dry_run\na,1,true\nb,0,false\n")
-    assert record(runs=path).rehearsals == 1
-    assert "1 of 2" in warnings(runs=path)["runs.rehearsal"]
-
-
 def test_a_users_column_never_stands_in_for_a_derived_fact(file):
     path = file("r.csv", "run_id,passed,duration_ns,ground_truth,duration_ms\na,1,5,cat,2000\n")
     assert by_group("TimeToCompletion.p50_seconds", runs=path, group_by="ground_truth") == {
@@ -224,8 +219,8 @@ def test_an_empty_path_is_not_the_current_folder(cli):
 
 
 def test_a_long_file_is_merged_across_its_batches(file):
-    rows = "".join(f"r{n % 600},{n % 600 < 150},{n % 600}\n" for n in range(900))
-    path = file("r.csv", f"run_id,passed,note\n{rows}")
+    rows = "".join(f"r{n % 600},{n < 150 if n < 600 else ''},{n % 600}\n" for n in range(900))
+    path = file("r.csv", f"run_id,passed,duration_ms\n{rows}")
     assert (record(runs=path).row_count, metrics(runs=path)["TaskSuccessRate"]) == (600, 0.25)
     with pytest.raises(InputError, match=r"line 501, but .*line 902"):
-        record(runs=file("s.csv", f"run_id,passed,note\n{rows}r499,0,other\n"))
+        record(runs=file("s.csv", f"run_id,passed,duration_ms\n{rows}r499,,7\n"))

@@ -46,11 +46,13 @@ class OrProbe(OverRuns):
     def add_needs(self, needs: Needs) -> None:
         needs.outlined.update(self.fields, [self.probe])
 
+    def is_possible(self, evidence: Evidence) -> bool:
+        return super().is_possible(evidence) or self.probe in evidence.runs.recordable
+
     def observations(self, kind: Kind, evidence: Evidence) -> Observations:
         own = self.of_runs(evidence, self.observe(self.columns(evidence)))
         probe = evidence.runs.columns[self.probe]
         return own._replace(
-            possible=own.possible or self.probe in evidence.runs.recordable,
             measured=own.measured | probe.recorded,
             values=(Column(own.values[0], own.measured).or_else(probe).values,),
             among=own.among | (probe.recorded & ~own.measured),
@@ -92,6 +94,10 @@ class ReadsTelemetry(Observable):
     def add_needs(self, needs: Needs) -> None:
         super().add_needs(needs)
         needs.fields.update(["WINDOW_START", "WINDOW_END"])
+
+    def is_possible(self, evidence: Evidence) -> bool:
+        has_tables = evidence.attachment(Campaign).databases_with(self.all_tables).any()
+        return bool(has_tables) and super().is_possible(evidence)
 
     def rows(self, campaign: Campaign) -> dict[str, Rows]:
         usable = campaign.databases_with(self.all_tables)
@@ -249,6 +255,9 @@ class FromBenchmark(Summary):
 
     def reads(self, schema: Schema) -> list[str]:
         return [f"--bench ({self.benchmark})"]
+
+    def is_possible(self, evidence: Evidence) -> bool:
+        return self.benchmark in evidence.attachment(Campaign).benchmarks
 
     def figures(self, evidence: Evidence) -> dict[str, float]:
         return self.read(evidence.attachment(Campaign).benchmarks.get(self.benchmark, {}))

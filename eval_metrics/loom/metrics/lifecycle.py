@@ -1,6 +1,9 @@
 """How runs ended, from their own fields."""
 
-from eval_metrics.engine.metric import SECONDS, Metric, Observed, each_run
+from dataclasses import replace
+
+from eval_metrics.agents import metrics as agents
+from eval_metrics.engine.metric import Metric, Observed
 from eval_metrics.loom.metrics.bases import LIFECYCLE, OVERHEAD, SEMANTIC, USER_PROMOTED, OrProbe
 from eval_metrics.stats.kinds import Rate, Sum
 
@@ -19,11 +22,7 @@ def _count(field: str, probe: str) -> OrProbe:
 
 
 METRICS = (
-    Metric(
-        1, "TaskSuccessRate", [LIFECYCLE, USER_PROMOTED], Rate(),
-        "passing runs / runs",
-        each_run("passed"),
-    ),
+    replace(agents.SUCCESS, number=1, sets=[LIFECYCLE, USER_PROMOTED]),
     Metric(
         2, "LifecycleClosureRate", [LIFECYCLE], Rate(),
         "passing runs with artifacts, a snapshot hash, a contract hash and a trace path / runs",
@@ -33,11 +32,7 @@ METRICS = (
             probe="probe_lifecycle_closure_rate",
         ),
     ),
-    Metric(
-        3, "TimeToCompletion", [LIFECYCLE, USER_PROMOTED], SECONDS,
-        "time from a run's start to its end, failed runs included",
-        each_run("DURATION_NS"),
-    ),
+    replace(agents.TIME, number=3, sets=[LIFECYCLE, USER_PROMOTED]),
     Metric(
         4, "HumanContextSelectionCount", [LIFECYCLE, SEMANTIC], Sum(),
         "total of human_intervention_count",

@@ -1,5 +1,8 @@
 """Promotion of ad hoc scripts to registered tools, and their reuse."""
 
+from dataclasses import replace
+
+from eval_metrics.agents import metrics as agents
 from eval_metrics.engine.metric import SECONDS, Metric, Observed, OverRuns, each_run
 from eval_metrics.loom.metrics import promotion_rules as rules
 from eval_metrics.loom.metrics.bases import LIFECYCLE, USER_PROMOTED, OverRows, OverRunsAndRows
@@ -134,9 +137,5 @@ METRICS = (
         "total of human_edit_count",
         each_run("human_edit_count"),
     ),
-    Metric(
-        41, "TokenUsage", [USER_PROMOTED], Sum("input_tokens", "output_tokens"),
-        "totals of model_input_tokens and model_output_tokens, over the runs that record both",
-        each_run("model_input_tokens", "model_output_tokens"),
-    ),
+    replace(agents.TOKENS, number=41, sets=[USER_PROMOTED]),
 )  # fmt: skip

@@ -8,10 +8,10 @@ from typing import Self, cast
 
 from eval_metrics.engine.evidence import Inputs
 from eval_metrics.files.paths import Paths, StrPath, as_paths
-from eval_metrics.packs import InputOptions, find_inputs
+from eval_metrics.packs import InputOptions, PathOptions, find_inputs
 
 LAYOUT = "layout"
-PATH_OPTIONS = (*InputOptions.__annotations__, LAYOUT)
+PATH_OPTIONS = (*PathOptions.__annotations__, LAYOUT)
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Sources:
     @cached_property
     def inputs(self) -> Inputs:
         found = {option: list(map(self.locate, names)) for option, names in self.paths.items()}
-        paths = {option: found[option] for option in InputOptions.__annotations__}
+        paths = {option: found[option] for option in PathOptions.__annotations__}
         return find_inputs(cast("InputOptions", paths))
 
     def locate(self, name: str) -> Path:

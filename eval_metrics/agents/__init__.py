@@ -1,0 +1,1 @@
+"""The metrics and the layout that fit any evaluation."""

@@ -1,0 +1,32 @@
+"""Any evaluation, as the engine sees it."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from eval_metrics.agents.metrics import AGENTS, METRICS
+from eval_metrics.engine.nulls import Cause
+from eval_metrics.engine.pack import Pack
+from eval_metrics.runs.fields import COMMON, Schema
+
+
+class Agents(Pack):
+    """The pack for the runs of any harness or table."""
+
+    metrics = METRICS
+    default_set = AGENTS
+    system_field = "system"
+    takes_any_metric_with_a_value = True
+    keeps_systems_apart = True
+    layout = Path(__file__).with_name("layout.toml")
+
+    def recognises(self, fields: Collection[str]) -> bool:
+        return True
+
+    def field_cause(self, field: str, schema: Schema, alternatives: Sequence[str]) -> Cause:
+        remedy = (
+            f"Record {field} ({schema.type_of(field).expected}) for each run, or name the column "
+            f"that has it with --column {field}=COLUMN."
+        )
+        if usable := [each for each in alternatives if each in COMMON.types]:
+            remedy += f" The column {' or '.join(usable)} will also do."
+        return Cause("column", field, "you", remedy)

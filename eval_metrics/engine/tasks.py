@@ -1,0 +1,56 @@
+"""Which task each run is a trial of, and what an interval is therefore about."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eval_metrics.columns.columns import Array, Texts, combinations
+from eval_metrics.engine.cohorts import labels_of
+from eval_metrics.engine.evidence import Evidence
+
+TASK_FIELDS = ("workload_id", "task_id")
+
+
+@dataclass(frozen=True)
+class Tasks:
+    """The task of each run, as a number. A run that names no task is a task of its own.
+
+    The first `named` numbers are those of the tasks that have a name, in sorted order. `fields`
+    are the fields that the names come from, and is empty if no run has one.
+    """
+
+    of_run: Array
+    named: int
+    fields: tuple[str, ...]
+    datasets: Texts
+    ids: Texts
+
+    @classmethod
+    def of(cls, evidence: Evidence, field: str | None) -> "Tasks":
+        ids = Texts.unrecorded(len(evidence.runs))
+        fields: list[str] = []
+        for name in [field] if field else TASK_FIELDS:
+            labels = labels_of(evidence, name)
+            if (labels.filled & ~ids.filled).any():
+                ids = ids.without(~ids.filled).or_else(labels) if fields else labels
+                fields.append(name)
+        datasets = labels_of(evidence, "dataset")
+        has_name = ids.filled
+        keys = [texts.take(has_name).sort_keys() for texts in (datasets, ids)]
+        numbers, examples = combinations(keys)
+        of_run = len(examples) + np.cumsum(~has_name) - 1
+        of_run[has_name] = numbers
+        return cls(of_run, len(examples), tuple(fields), datasets, ids)
+
+    def names(self, runs: Array) -> list[str]:
+        """The task of each of these runs, led by its dataset where there are several."""
+        ids = self.ids.take(runs).tolist()
+        if (self.datasets.values == self.datasets.values[:1]).all():
+            return ids
+        pairs = zip(self.datasets.take(runs).tolist(), ids, strict=True)
+        return [f"{dataset}/{name}" if dataset and name else name for dataset, name in pairs]
+
+    def most_trials(self, systems: Array, runs: Array) -> int:
+        """The most trials that every task has, in every system, among these runs."""
+        cell, _ = combinations([systems[runs], self.of_run[runs]])
+        return int(np.bincount(cell).min()) if len(cell) else 0
