@@ -31,9 +31,6 @@ class Databases(NamedTuple):
 def read_databases(
     paths: list[Path], wanted: Wanted, digests: Digests | None, advance: Callable[[float], None]
 ) -> Databases:
-    # After a block this large is freed, glibc reuses smaller ones and stops handing each chunk's
-    # memory back to the kernel, which took a fifth of the time on large tables.
-    bytes(24 << 20)
     builders = {
         table: Builder(types, keep_unreadable=table == "runs") for table, types in wanted.items()
     }
