@@ -1,11 +1,12 @@
 """Which paths we read and write."""
 
+import io
 import os
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn, TextIO
+from typing import BinaryIO, NoReturn, TextIO
 
 from eval_metrics.errors import InputError
 
@@ -60,7 +61,8 @@ blaming = reading
 
 
 @contextmanager
-def open_text(path: StrPath, max_bytes: int) -> Iterator[TextIO]:
+def open_bytes(path: StrPath, max_bytes: int) -> Iterator[BinaryIO]:
+    """A regular file within a limit. Failing to decode it, too, becomes a message that names it."""
     with reading(path):
         status = os.stat(path)
         require_regular_file(path, status)
@@ -70,10 +72,19 @@ def open_text(path: StrPath, max_bytes: int) -> Iterator[TextIO]:
                 "Check that it is the right file, or split it."
             )
         try:
-            with open(path, encoding="utf-8-sig", newline="") as file:
+            with open(path, "rb") as file:
                 yield file
         except UnicodeDecodeError as error:
             raise InputError(
                 f"{path}: is not UTF-8 text. Save it with the UTF-8 encoding "
                 "(in a spreadsheet: Save As, CSV UTF-8)."
             ) from error
+
+
+@contextmanager
+def open_text(path: StrPath, max_bytes: int) -> Iterator[TextIO]:
+    with (
+        open_bytes(path, max_bytes) as file,
+        io.TextIOWrapper(file, encoding="utf-8-sig", newline="") as text,
+    ):
+        yield text

@@ -12,7 +12,11 @@ MISSING_WORDS = frozenset(
 )
 
 _MISSING_IN_ANY_CASE = {"", *map(str.lower, MISSING_WORDS)}
-_BOOLEANS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False}
+_BOOLEANS = {
+    **dict.fromkeys(("true", "1", "yes", "y"), True),
+    **dict.fromkeys(("false", "0", "no", "n"), False),
+}
+_VERDICTS = ("pass", "passed", "success", "fail", "failed", "failure", "error", "timeout")
 # pandas saves a column with gaps as 3.0; but 3.000 is three thousand in much of the world.
 _COUNT = re.compile(r"\+?([0-9]{1,19})(?:[.,](?!000$)0+)?")
 _EXPONENT_COUNT = re.compile(r"\+?([0-9]{1,19})(?:[.,]([0-9]{1,19}))?[eE]\+?([0-9]{1,2})")
@@ -26,6 +30,11 @@ def is_missing(text: str) -> bool:
 
 def read_boolean(text: str) -> bool | None:
     return _BOOLEANS.get(text.strip().lower().removesuffix(".0"))
+
+
+def is_verdict(text: str) -> bool:
+    """Whether a cell looks like the outcome of a run."""
+    return read_boolean(text) is not None or text.strip().lower() in _VERDICTS
 
 
 def read_count(text: str) -> int | None:

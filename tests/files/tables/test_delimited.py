@@ -1,9 +1,7 @@
 import pytest
 
 from eval_metrics import InputError
-from eval_metrics.files import tables
-from eval_metrics.files.documents import parse_json, read_json, read_toml, read_yaml
-from eval_metrics.files.tables import read_table
+from eval_metrics.files.tables import json_lines, read_table, rows
 from tests.helpers import metrics
 
 CLEAN = {"run_id": ["007", "b"], "note": ["x, y", ""]}
@@ -22,17 +20,18 @@ CLEAN = {"run_id": ["007", "b"], "note": ["x, y", ""]}
         'run_id,note\n\n007,"x, y"\n,\n  \nb,\n,,,\n',
         ',run_id,note,\n0,007,"x, y",\n1,b,,\n',
         'run_id,note\n007,"x, y"\nrun_id,note\nb,\n',
+        'run_id,note\n007,"x, y"\n\ufeff"Note","Run_ID"\n,b\n',
         '{"Run_ID": "007", "note": "x, y"}\n\n{"Run_ID": "b", "note": ""}\n',
     ],
 )
 @pytest.mark.parametrize("batch", [1, 2, 100])
 def test_a_table_as_people_save_it(file, monkeypatch, text, batch):
-    monkeypatch.setattr(tables, "BATCH_ROWS", batch)
+    monkeypatch.setattr(rows, "BATCH_ROWS", batch)
     assert read_table(file("t.csv", text), ["run_id"]).columns == CLEAN
 
 
 def test_json_lines_may_gain_keys(file, monkeypatch):
-    monkeypatch.setattr(tables, "BATCH_ROWS", 1)
+    monkeypatch.setattr(json_lines, "BLOCK_BYTES", 1)
     table = read_table(file("t.jsonl", '{"run_id": 7}\n{"run_id": "b", "x": [true]}'), ["run_id"])
     assert table.columns == {"run_id": ["7", "b"], "x": [None, "[true]"]}
 
@@ -45,12 +44,18 @@ def test_json_lines_may_gain_keys(file, monkeypatch):
         ('title\nrun_id,passed\n"a\nb",1\nc\n', "line 5: has 1 cell .* 'passed'"),
         ("run_id,passed\na,1,\n", "line 2: has 3 cells"),
         ('run_id,passed\n"a,1\nb,0\n', "line 2: is not valid CSV"),
+        ("m,run_id,passed\nx,a,1\nsystem,run_id,passed\n", "line 3: is a second header"),
+        (
+            'run_id\tpassed\tsaid\na\ttrue\t"To be\nb\tfalse\tno\nc\tfalse\t12"\n',
+            "line 2: .* line 4",
+        ),
+        ('run_id,said,passed\nr1,"so,pass\n\nr2,5",fail\n', "line 2: has a quote"),
         ("run_id,passed,Passed\n", "'passed' twice"),
         ("run_id,passed\né,1\n".encode("latin-1"), "CSV UTF-8"),
         ("run_id,passed\n".encode("utf-16"), "CSV UTF-8"),
         ('{"run_id": "a"}\n[1]\n', "line 2: is not a JSON object"),
-        ('{"run_id": NaN}\n', "line 1: is not valid JSON"),
-        ('{"id": "a"}\n', "no line with a key named run_id"),
+        ('{"run_id": "a"}\n{"run_id": b}\n', "line 2: is not valid JSON"),
+        ('{"id": "a"}\n{"id": "b"}\n', "no line with a key named run_id"),
         ("run_id" + "," * 2000, "over 2,000 columns"),
     ],
     ids=lambda text: repr(text)[:30],
@@ -64,7 +69,7 @@ def test_a_bad_table_names_the_file_and_the_cause(cli, file, content, cause):
 
 @pytest.mark.parametrize("batch", [1, 100])
 def test_decimal_commas(file, monkeypatch, batch):
-    monkeypatch.setattr(tables, "BATCH_ROWS", batch)
+    monkeypatch.setattr(rows, "BATCH_ROWS", batch)
     header = "run_id;passed;time_to_first_task_seconds\n"
     assert (
         metrics(runs=file("a.csv", f"{header}a;1;244,125\nb;1;3\n"))["TimeToFirstTask"] == 123.5625
@@ -80,27 +85,20 @@ def test_decimal_commas(file, monkeypatch, batch):
         metrics(runs=file("c.csv", f"{header}a;1;0,5\nb;1;1.234\n"))
 
 
-def test_json_nesting_has_a_limit_that_strings_do_not_count_towards():
-    assert parse_json("[" * 100 + "]" * 100)
-    assert parse_json('["' + '[\\"' * 500 + '"]')
-    with pytest.raises(ValueError, match="limit of 100"):
-        parse_json("[" * 101 + "]" * 101)
-
-
 @pytest.mark.parametrize(
-    ("read", "text", "cause"),
-    [
-        (read_json, '{"a": 1, "a": 2}', "'a' is given twice"),
-        (read_yaml, "a: 1\na: 2", "'a' is given twice"),
-        (read_toml, "a = " + "[" * 5000, "nested"),
-        (read_toml, "#" * (2**20 + 1), "limit of 1 MiB"),
-    ],
-    ids=["json key", "yaml key", "deep", "large"],
+    "cell",
+    ["Hello\nwell, then, yes", "def f(x):\n    return g(a,b,c)", "a\nb\nc", "x\nr2,1,y\nend"],
 )
-def test_bad_documents(file, read, text, cause):
-    with pytest.raises(InputError, match=cause):
-        read(file("document", text))
+def test_a_cell_of_several_lines_is_no_stray_quote(file, cell):
+    table = read_table(file("t.csv", f'run_id,passed,said\nr1,1,"{cell}"\nr2,0,\n'), ["run_id"])
+    assert (table.columns["said"], table.lines) == ([cell, ""], [2, 3 + cell.count("\n")])
 
 
-def test_yaml_numbers_may_have_an_exponent(file):
-    assert read_yaml(file("a.yaml", "cost: 1e-3")) == {"cost": 0.001}
+def test_a_row_whose_values_are_names_of_columns_is_no_header(file):
+    path = file("t.csv", "run_id,score,result,passed,error\na,0,error,passed,\nb,,passed,passed,\n")
+    assert read_table(path, ["run_id"]).columns["run_id"] == ["a", "b"]
+
+
+def test_a_title_or_a_note_that_names_a_column_is_no_header(file):
+    path = file("t.csv", "Score,\npassed,47\nrun_id,passed\na,1\n")
+    assert read_table(path, ["run_id", "passed", "score"]).lines == [4]

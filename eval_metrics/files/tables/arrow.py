@@ -1,0 +1,114 @@
+# mypy: disable-error-code="import-untyped"
+"""Rows of a table as PyArrow's arrays, which hold no Python object for each cell.
+
+Arrays and NumPy meet only through their buffers here: PyArrow's own conversions import pandas,
+which takes longer than reading a million rows.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from eval_metrics.files.nested import cell_text
+from eval_metrics.files.tables.table import Selection, TextTable
+
+ArrowArray = Any
+
+
+@dataclass
+class ArrowTable:
+    """Rows, as in a TextTable. A column has numbers, or text without outer spaces or nulls."""
+
+    path: Path
+    columns: dict[str, ArrowArray]
+    lines: NDArray[Any]
+    header: Sequence[str]
+    unit: str = "line"
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def as_text(self) -> TextTable:
+        columns = {name: texts_of(array) for name, array in self.columns.items()}
+        return TextTable(self.path, columns, self.lines.tolist(), self.header, self.unit)
+
+
+def selected(arrays: Mapping[str, ArrowArray], selection: Selection) -> dict[str, ArrowArray]:
+    columns = {name: _plain(arrays[name]) for name in selection.whole}
+    nested = {name: arrays[name].to_pylist() for name, _ in selection.dotted.values()}
+    return columns | {name: text_array(cells) for name, cells in selection.reached(nested).items()}
+
+
+def texts_of(array: ArrowArray) -> list[str | None]:
+    return list(map(cell_text, array.to_pylist()))
+
+
+def text_array(texts: Sequence[str | None]) -> ArrowArray:
+    encoded = [(text or "").encode(errors="backslashreplace") for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+
+
+def spans(texts: ArrowArray) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
+    """The bytes of all the texts, and where each starts in them, then where the last ends."""
+    _, offsets, content = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(texts) + 1, texts.offset * 4)
+    return np.frombuffer(content or b"", np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0]
+
+
+def numbers(array: ArrowArray, dtype: type) -> NDArray[Any]:
+    """The values of an array of this type. Those under its nulls mean nothing."""
+    return np.frombuffer(array.buffers()[1] or b"", dtype, len(array) + array.offset)[
+        array.offset :
+    ]
+
+
+def is_present(array: ArrowArray) -> NDArray[np.bool_]:
+    if not array.null_count:
+        return np.ones(len(array), bool)
+    bits = np.unpackbits(np.frombuffer(array.buffers()[0], np.uint8), bitorder="little")
+    return bits[array.offset : array.offset + len(array)].view(bool)
+
+
+def trimmed(texts: ArrowArray) -> ArrowArray:
+    content, bounds = spans(texts)
+    signed = content.view(np.int8)  # so that every byte of a space, ASCII or not, is 32 or less
+    if not len(signed) or signed.min() > 32:
+        return texts
+    edges = np.concatenate([bounds[:-1], bounds[1:] - 1])
+    return texts if signed.take(edges, mode="clip").min() > 32 else pc.utf8_trim(texts, _spaces())
+
+
+@cache
+def _spaces() -> str:
+    """All that `str.strip` removes."""
+    return "".join(filter(str.isspace, map(chr, range(ord("\N{IDEOGRAPHIC SPACE}") + 1))))
+
+
+def _plain(array: ArrowArray) -> ArrowArray:
+    """As 64-bit numbers, or as the text that the same value has in any other format."""
+    kind, types = array.type, pa.types
+    if types.is_dictionary(kind):
+        return _plain(array.dictionary_decode())
+    if kind in (pa.float64(), pa.int64()):
+        return array
+    if types.is_floating(kind):  # through text, so that 0.1 in 32 bits stays 0.1
+        return array.cast(pa.float32()).cast(pa.string()).cast(pa.float64())
+    if types.is_integer(kind) and kind != pa.uint64():
+        return array.cast(pa.int64())
+    if types.is_timestamp(kind):
+        array = array.cast(pa.timestamp(kind.unit))  # in UTC
+    elif types.is_nested(kind) or types.is_duration(kind) or isinstance(kind, pa.BaseExtensionType):
+        return text_array(texts_of(array))
+    texts = array.cast(pa.string())
+    if texts.null_count:
+        texts = pc.coalesce(texts, text_array([""])[0])
+    return trimmed(texts)

@@ -1,0 +1,48 @@
+"""Tell a summary that someone appended to JSON rows, as {"pass@1": 0.29}, from a row.
+
+A run that crashed also lacks most keys, and must not be lost. So when in doubt, it is a row.
+"""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from eval_metrics.files.values import is_verdict
+
+_PASS_AT_K = r"pass[ _]?(?:@|\^|at)[ _]?(?:\d+|k)"
+_AGGREGATE = re.compile(
+    rf"{_PASS_AT_K}|accuracy|summary|overall|rate$|^(?:mean|avg|average)|^(?:total|failed|n)$"
+    r"|^(?:total|n|num)_(?:tasks|problems|samples|tests|runs|passed|correct)$"
+)
+_FAILURE = re.compile("error|exception|traceback|exit|stderr|timeout|timed_out")
+_NOT_AN_ID = ("none", "", "summary", "total", "overall", "all", "average", "mean")
+# What human-eval prints, or someone types: {'pass@1': 0.29}, or pass@1: 0.29.
+_PRINTED = re.compile(rf"""(?!\s*{{\s*")[^"]{{0,80}}{_PASS_AT_K}""", re.IGNORECASE)
+
+
+def is_summary(record: Mapping[Any, Any], known_keys: Collection[Any]) -> bool:
+    """For a record with keys that the rows before it do not have."""
+    old = {key: value for key, value in record.items() if key in known_keys}
+    new = {str(key).lower(): value for key, value in record.items() if key not in known_keys}
+    if any(_is_id(key) and str(value).lower() not in _NOT_AN_ID for key, value in record.items()):
+        return False
+    if any(isinstance(value, bool | str) and is_verdict(str(value)) for value in old.values()):
+        return False
+    is_aggregate = any(map(_AGGREGATE.search, new))
+    if not any(map(_is_id, known_keys)):  # then a number may be the outcome or score of a row
+        return is_aggregate and not any(map(_is_number, old.values()))
+    if any(map(_FAILURE.search, new)):
+        return is_aggregate
+    return is_aggregate or (not old and any(map(_is_number, new.values())))
+
+
+def is_printed_summary(line: str) -> bool:
+    return bool(_PRINTED.match(line))
+
+
+def _is_id(key: object) -> bool:
+    return str(key).lower().rpartition("_")[2] == "id"
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float)
