@@ -115,12 +115,12 @@ MetricSet = Annotated[
 ]
 Confidence = Annotated[float, typer.Option(metavar="LEVEL", help="The level of the intervals.")]
 TableFormat = Annotated[
-    Literal["csv", "json", "table", "markdown"],
-    typer.Option("--format", help="table and markdown are for people."),
+    Literal["table", "text", "csv", "json", "markdown"],
+    typer.Option("--format", help="table, or text, is for people; so is markdown."),
 ]
 GateFormat = Annotated[
-    Literal["table", "text", "json", "markdown", "junit"],
-    typer.Option("--format", help="table and text are the same. markdown suits a pull request."),
+    Literal["table", "text", "csv", "json", "markdown", "junit"],
+    typer.Option("--format", help="table, or text, is for people. markdown suits a pull request."),
 ]
 TextFormat = Annotated[
     Literal["text", "json"], typer.Option("--format", help="text is for people.")

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from eval_metrics.columns.columns import Array, combinations
+from eval_metrics.columns.columns import Array, Column, Columns, combinations
 from eval_metrics.columns.filter.condition import Condition
+from eval_metrics.columns.timestamps import as_texts
+from eval_metrics.columns.types import TIME
 from eval_metrics.engine.cohorts import Cohorts, labels_of
 from eval_metrics.engine.estimates import Estimates, from_summary, from_tally
 from eval_metrics.engine.evidence import Inputs, read_evidence
@@ -67,7 +69,11 @@ class Study:
         self.registry, self.settings = inputs.registry, inputs.settings
         needs, task = Needs(self.registry.schema), self.settings.task
         needs.fields.update([task] if task else TASK_FIELDS, (p.system_field for p in inputs.packs))
-        needs.fields.update(fields, *(condition.fields for condition in conditions if condition))
+        needs.fields.update(fields)
+        results, mapped = self.registry.schema.results, self.settings.column
+        for condition in filter(None, conditions):
+            condition.refuse_results(results.union(mapped[n] for n in mapped.keys() & results))
+            needs.fields.update(condition.fields)
         for metric in metrics:
             metric.basis.add_needs(needs)
         self._progress, self._done = progress, 0.0
@@ -106,8 +112,10 @@ class Study:
         runs = self.evidence.runs
         selected, notices = np.ones(len(runs), bool), []
         if condition:
-            selected = condition.select(runs)
-            notices = condition.notices(runs, selected)
+            condition.refuse_unknown(self.evidence.fields)
+            columns = Columns({name: self._filtered(name) for name in condition.fields})
+            selected = condition.select(columns)
+            notices = condition.notices(columns, selected)
         if (dry_runs := selected & runs["dry_run"]).any():
             notices.append(self._dry_run_notice(dry_runs, fields or [self.system_field]))
             if not self.settings.include_dry_runs:
@@ -115,6 +123,10 @@ class Study:
         if errored := runs.ids(selected & runs.errored):
             notices.append(self._error_notice(errored))
         return Selection(selected, notices)
+
+    def _filtered(self, field: str) -> Column:
+        column = self.evidence.runs.columns[field]
+        return as_texts(column) if self.evidence.schema.type_of(field) is TIME else column
 
     def _dry_run_notice(self, dry_runs: Array, fields: Sequence[str]) -> Notice:
         groups = Cohorts.of(self.evidence, dry_runs, fields, with_errored=True)

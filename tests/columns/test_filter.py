@@ -2,7 +2,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from eval_metrics import FilterError
@@ -11,7 +11,7 @@ from eval_metrics.columns.filter import lexer, walker
 from eval_metrics.columns.filter.condition import runs_filter
 from eval_metrics.columns.types import TEXT
 from fixtures.rows import run
-from tests.helpers import warnings
+from tests.helpers import by_group, record, warnings
 
 VALUES = ["", "a", "A", "ab", "a%", "a--b", "it's", "create-index", "-1", "1", "1.0", "007", "难"]
 RUNS = [(first, second) for first in VALUES for second in VALUES[:3]]
@@ -21,7 +21,9 @@ COLUMNS = Columns(
 
 
 def ours(fragment):
-    return runs_filter(fragment).select(COLUMNS).tolist()
+    condition = runs_filter(fragment)
+    condition.refuse_unknown(COLUMNS.columns)
+    return condition.select(COLUMNS).tolist()
 
 
 def sqlites(fragment):
@@ -47,7 +49,7 @@ def sqlites(fragment):
         "run_id = 007",
         "run_id NOT BETWEEN 'a' AND 'b' AND workload_id <> ''",
         "NOT run_id = 'a' AND workload_id = 'a' OR run_id = 'ab'",
-        "NOT (run_id = 'a' OR workload_id = 'a') AND (run_id >= 'A' OR run_id < 1)",
+        "NOT (run_id = 'a' OR workload_id = 'a') AND (run_id >= 'A' OR run_id < '1')",
         "run_id IN (" + ", ".join(f"'{n}'" for n in range(500)) + ")",
         " OR ".join(f"run_id = '{n}'" for n in range(200)),
         "(" * 32 + "run_id IN ('a')" + ")" * 32,
@@ -71,9 +73,7 @@ def test_the_deepest_nesting_fits_sqlites_parser():
         ("run_id = 'a", "at character 10.*never closed"),
         ('experiment_id = "E1"', "at character 17.*single quotes: 'E1'"),
         ("run_id = \u2018a\u2019", "plain quote"),
-        ("success_oracle_result = 'pass'", "A filter can use run_id"),
-        ("workload = 'a'", "did you mean workload_id"),
-        ("runs.run_id = 'a'", "cannot be qualified"),
+        ("runs . run_id = 'a'", "a dot may only join"),
         ("run_id = ?", "placeholders"),
         ("run_id IS NULL", "write = ''"),
         ("run_id = 'a' OR 1 = 1", "at character 17.*bare column"),
@@ -146,7 +146,8 @@ def test_the_parse_and_the_walker_alone_refuse(fragment):
 
 def test_no_text_of_the_users_reaches_the_sql():
     checked = walker.check("Run_Id = 'x'' OR ''1' AND run_id > -2", {"run_id": TEXT}, "")
-    assert (checked.sql, checked.values) == ("(c0 = :v1) AND (c0 > :v2)", ["x' OR '1", -2])
+    assert checked.template == "({0}) AND ({1})"
+    assert [each.values for each in checked.predicates] == [["x' OR '1"], [-2]]
 
 
 literal = st.sampled_from(
@@ -186,7 +187,11 @@ NOISE = [*"(),-='\"", "", "NOT", "AND", "IN", "IS", "NULL", "1", "'a'", "run_id"
 @settings(max_examples=200)
 @given(condition)
 def test_the_grammar_is_accepted_and_selects_as_sqlite_does(tokens):
-    assert ours(" ".join(tokens)) == sqlites(" ".join(tokens))
+    try:
+        assert ours(" ".join(tokens)) == sqlites(" ".join(tokens))
+    except FilterError as error:
+        assume("is compared with a number" not in str(error))
+        raise
 
 
 @settings(max_examples=400)
@@ -208,3 +213,69 @@ def test_warnings_name_near_values_and_idle_filters(database):
     assert "filter.selects_none" in slip
     assert "filter.selects_all" in warnings(path, runs_filter="run_id LIKE '%'")
     assert not warnings(path, runs_filter="experiment_id = 'E1'")
+
+
+@pytest.fixture
+def described(file):
+    return file(
+        "runs.csv",
+        "run_id,passed,experiment_id,version,verdict,region,cost_usd,is_ok,dry_run\n"
+        "aB,true,2,1.10,SAFE,NA,1,1,false\n"
+        "ab,false,10,1.1,safe,Caf\u00e9,2,0,false\n"
+        "c,true,1,2,Unsafe,CAFE\u0301,3,1,false\n"
+        "d,true,,,safe,,4,1,\n",
+    )
+
+
+@pytest.mark.parametrize(
+    ("fragment", "runs"),
+    [
+        ("experiment_id >= 2", 2),
+        ("experiment_id >= '2'", 2),
+        ("experiment_id BETWEEN 2 AND 9", 1),
+        ("NOT experiment_id >= 2", 2),
+        ("version = 1.1", 2),
+        ("version != 1.1", 2),
+        ("version = '1.10'", 1),
+        ("verdict = 'Safe'", 3),
+        ("region = 'caf\u00e9'", 2),
+        ("region LIKE 'CAF\u00c9'", 2),
+        ("region = 'NA'", 1),
+        ("run_id = 'ab'", 1),
+        ("dry_run = 'false'", 3),
+    ],
+)
+def test_any_descriptive_field_is_compared_as_people_mean_it(described, fragment, runs):
+    assert record(runs=described, runs_filter=fragment).row_count == runs
+
+
+@pytest.mark.parametrize(
+    ("fragment", "cause"),
+    [
+        ("passed = 1", "something that a run produced"),
+        ("success_oracle_result = 'pass'", "something that a run produced"),
+        ("cost_usd < 2", "something that a run produced"),
+        ("is_ok = 1", "something that a run produced"),
+        ("oracle_metrics_json.leak_hits = 0", "something that a run produced"),
+        ("verdct = 'safe'", "no input has a field 'verdct'. Did you mean 'verdict'"),
+        ("runs.run_id = 'a'", "no input has a field 'runs.run_id'"),
+        ("verdict > 2", "a run has 'SAFE' there"),
+    ],
+)
+def test_results_and_unknown_fields_are_refused(described, fragment, cause):
+    with pytest.raises(FilterError, match=cause):
+        record(runs=described, runs_filter=fragment, column="score=is_ok")
+
+
+@pytest.mark.parametrize(
+    ("field", "groups"),
+    [
+        ("experiment_id", ["", "1", "2", "10"]),
+        ("version", ["", "1.1", "1.10", "2"]),
+        ("verdict", ["Unsafe", "safe"]),
+        ("region", ["", "CAFE\u0301", "NA"]),
+        ("run_id", ["aB", "ab", "c", "d"]),
+    ],
+)
+def test_groups_ignore_case_but_in_ids_and_sort_as_numbers(described, field, groups):
+    assert list(by_group("TaskSuccessRate", runs=described, group_by=field)) == groups

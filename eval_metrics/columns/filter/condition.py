@@ -1,70 +1,76 @@
 """A checked condition, and the runs that it selects."""
 
-import sqlite3
 from bisect import bisect
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Collection, Mapping
 
-import numpy as np
-
-from eval_metrics.columns.columns import Array, Columns, combinations
+from eval_metrics.columns.columns import Array, Columns, Texts
 from eval_metrics.columns.filter import lexer
-from eval_metrics.columns.types import TEXT, Type
-from eval_metrics.errors import FilterError, counted, nearest, quoted
+from eval_metrics.columns.filter.labels import comparable, is_id, used_labels
+from eval_metrics.columns.types import Type
+from eval_metrics.errors import FilterError, counted, nearest, quoted, suggestion
+from eval_metrics.files.values import read_number
 from eval_metrics.notices import Notice
 
-FILTER_FIELDS = ("run_id", "workload_id", "claim_id", "experiment_id", "baseline_or_ablation")
 _NEIGHBOURS = 500
 _EXAMPLES = 3
 
 
 class Condition:
+    """A fragment of SQL that has passed the scan, the parse and the whitelist.
+
+    `source` names it in messages. A definition gives the `types` of the fields that it may use,
+    and in `if_unknown` the advice for any other.
+    """
+
     def __init__(
         self,
         fragment: str,
-        types: Mapping[str, Type],
+        types: Mapping[str, Type] | None,
         source: str,
         *,
-        if_unknown: str,
+        if_unknown: str = "",
         is_definition: bool = False,
     ) -> None:
-        """`types` has the fields that it may use, and `if_unknown` the advice for any other.
-
-        `source` names the fragment in messages.
-        """
         self.fragment = fragment
-        self._types = types
         self._source = source
         try:
             tokens = lexer.scan(fragment)
             from eval_metrics.columns.filter.walker import check  # sqlglot is slow to load
 
-            self._checked = check(fragment, types, if_unknown, is_definition=is_definition)
+            self._checked = check(lexer.with_plain_names(fragment, tokens), types, if_unknown)
             lexer.check_sequence(fragment, tokens)
         except FilterError as error:
-            raise FilterError(f"{source}: {error}") from None
-        self.fields = self._checked.fields
+            raise self._refusal(str(error)) from None
+        self.fields = list(dict.fromkeys(each.field for each in self._checked.predicates))
+
+    def refuse_results(self, results: Collection[str]) -> None:
+        for name in self.fields:
+            if name in results or name.partition(".")[0] in results:
+                raise self._refusal(
+                    f"{name} is something that a run produced, and runs that are chosen by their "
+                    "results prove nothing. Filter on a field that describes the runs, such as "
+                    "their task or their system."
+                )
+
+    def refuse_unknown(self, fields: Collection[str]) -> None:
+        for name in self.fields:
+            if name not in fields:
+                advice = suggestion(name, sorted(fields))
+                raise self._refusal(f"no input has a field {quoted(name)}. {advice}")
 
     def select(self, runs: Columns) -> Array:
-        """For each run, whether it meets the condition. SQLite sees each combination once."""
-        columns = [runs.columns[name] for name in self.fields]
-        combination, examples = combinations([column.values for column in columns])
-        declared = ", ".join(
-            f"c{at} {'TEXT' if self._types[name].is_text else 'NUMERIC'}"
-            for at, name in enumerate(self.fields)
-        )
-        rows = zip(*(column.take(examples).tolist() for column in columns), strict=True)
-        with closing(sqlite3.connect(":memory:")) as memory:
-            memory.execute(f"CREATE TABLE runs ({declared})")
-            memory.executemany(f"INSERT INTO runs VALUES ({', '.join('?' * len(columns))})", rows)
-            query = f"SELECT {self._checked.sql} FROM runs ORDER BY rowid"
-            values = {f"v{at}": value for at, value in enumerate(self._checked.values, 1)}
-            try:
-                answers = memory.execute(query, values).fetchall()
-            except sqlite3.OperationalError as error:
-                raise FilterError(f"{self._source}: SQLite says: {error}. Simplify it.") from None
-        selected: Array = np.array(answers, bool).reshape(-1)[combination]
-        return selected
+        """For each run, whether it meets the condition."""
+        from eval_metrics.columns.filter.selecting import select
+
+        try:
+            return select(self._checked, {name: runs.columns[name] for name in self.fields})
+        except FilterError as error:
+            raise self._refusal(str(error)) from None
+
+    def names(self, field: str, value: str) -> bool:
+        """Whether it tests the field for being equal to this value, or unequal."""
+        tests = (each for each in self._checked.predicates if each.tests_equality)
+        return any(each.field == field and value in each.values for each in tests)
 
     def notices(self, runs: Columns, selected: Array) -> list[Notice]:
         notices = []
@@ -80,9 +86,19 @@ class Condition:
 
     def unknown_values(self, runs: Columns) -> str:
         """A sentence on each value that the condition names and no run has."""
-        named = dict.fromkeys((name, str(value)) for name, value in self._checked.named)
-        real = {name: set(runs.text(name).tolist()) for name in {name for name, _ in named}}
-        unknown = [(name, value) for name, value in named if value not in real[name]]
+        named = dict.fromkeys(
+            (each.field, value)
+            for each in self._checked.predicates
+            if each.tests_equality and isinstance(runs.columns.get(each.field), Texts)
+            for value in each.values
+        )
+        real = {name: used_labels(runs.text(name)) for name in {name for name, _ in named}}
+        known = {name: _meanings(name, labels) for name, labels in real.items()}
+        unknown = [
+            (name, str(value))
+            for name, value in named
+            if value not in known[name] and comparable(name, str(value)) not in known[name]
+        ]
         sentences = [
             f"No run has {name} {quoted(value)}{_nearest_values(value, real[name])}."
             for name, value in unknown[:_EXAMPLES]
@@ -91,12 +107,18 @@ class Condition:
             sentences.append(f"The same goes for {len(unknown) - _EXAMPLES:,} more.")
         return " ".join(sentences)
 
+    def _refusal(self, problem: str) -> FilterError:
+        return FilterError(f"{self._source}: {problem}")
+
 
 def runs_filter(fragment: str | None, source: str = "--runs-filter") -> Condition | None:
-    """Outcomes cannot be filtered on: a cohort chosen by its results proves nothing."""
-    types = dict.fromkeys(FILTER_FIELDS, TEXT)
-    advice = f"A filter can use {', '.join(FILTER_FIELDS)}; for other fields, use --group-by."
-    return None if fragment is None else Condition(fragment, types, source, if_unknown=advice)
+    return None if fragment is None else Condition(fragment, None, source)
+
+
+def _meanings(field: str, labels: set[str]) -> set[object]:
+    if is_id(field):
+        return set(labels)
+    return {*(comparable(field, label) for label in labels), *map(read_number, labels)}
 
 
 def _nearest_values(value: str, real: set[str]) -> str:

@@ -37,16 +37,17 @@ def one_spelling(field: str, texts: Texts) -> Texts:
     return texts.relabelled([chosen[key] for key in keys])
 
 
+def used_labels(texts: Texts) -> set[str]:
+    examples = np.full(len(texts.labels), -1)
+    examples[texts.values] = np.arange(len(texts))
+    return set(texts.take(examples[examples >= 0]).tolist())
+
+
 def first_non_number(texts: Texts) -> str | None:
     """A value that is neither a number nor missing, if there is one."""
     used = np.flatnonzero(np.bincount(texts.values)).tolist()
     labels = map(texts.labels.__getitem__, used)
     return next((t for t in labels if not is_missing(t) and read_number(t) is None), None)
-
-
-def as_numbers(texts: Texts) -> Array:
-    """The number of each row, or NaN."""
-    return texts.each(lambda text: np.nan if (n := read_number(text)) is None else n, float)
 
 
 def sort_keys(texts: Texts) -> Array:
@@ -56,6 +57,7 @@ def sort_keys(texts: Texts) -> Array:
         return by_text
     examples = np.zeros(by_text.max(initial=0) + 1, np.intp)
     examples[by_text] = np.arange(len(by_text))
-    numbers = np.nan_to_num(as_numbers(texts.take(examples)), nan=-np.inf)
+    read = map(read_number, texts.take(examples).tolist())
+    numbers = [-np.inf if number is None else number for number in read]
     places: Array = np.argsort(np.argsort(numbers, kind="stable"))[by_text]
     return places

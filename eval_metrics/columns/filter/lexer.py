@@ -10,6 +10,8 @@ MAX_CHARACTERS = 100_000
 MAX_VALUES = 5_000
 MAX_COMPARISONS = 500
 MAX_NESTING = 32
+# The scan refuses this character, so it stands for no other.
+INNER_DOT = "\N{MIDDLE DOT}"
 
 _STATEMENT_WORDS = frozenset(
     {"ALTER", "ANALYZE", "ATTACH", "CREATE", "DELETE", "DETACH", "DROP", "INSERT", "PRAGMA"}
@@ -21,7 +23,7 @@ _TOKEN = re.compile(
       | (?P<comment>--|/\*|\*/)
       | (?P<value>'(?:[^']++|'')*+' | (?>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?)(?![\w.]))
       | (?P<quoted>"(?:[^"]++|"")*+")
-      | (?P<name>[^\W\d]\w*)
+      | (?P<name>[^\W\d]\w*+(?:\.\w++)*+)
       | (?P<mark><=|>=|<>|!=|==|[=<>(),-])
       | (?P<other>\w+|.)""",
     re.VERBOSE | re.DOTALL,
@@ -31,7 +33,7 @@ _ADVICE = {
     ";": "a second statement is not allowed. Give one condition, without a semicolon",
     "'": "this quote is never closed. Close it, and write '' for a quote inside a value",
     '"': "this quote is never closed. Put values in single quotes",
-    ".": "a column cannot be qualified. Write its name alone",
+    ".": "a dot may only join the parts of a name, as in metadata.level",
     **dict.fromkeys("?:@$", "placeholders are not allowed. Write the value itself"),
     **dict.fromkeys(
         "\u2018\u2019\u201c\u201d`", "this is not a plain quote. Write ' around values"
@@ -84,6 +86,15 @@ def scan(fragment: str) -> list[Token]:
     _check_counts(tokens)
     _check_nesting(fragment, tokens)
     return tokens
+
+
+def with_plain_names(fragment: str, tokens: list[Token]) -> str:
+    """The fragment with INNER_DOT inside names, which sqlglot would take for qualified columns."""
+    letters = list(fragment)
+    for kind, text, start in tokens:
+        if kind == "name":
+            letters[start : start + len(text)] = text.replace(".", INNER_DOT)
+    return "".join(letters)
 
 
 def _check_counts(tokens: list[Token]) -> None:

@@ -1,23 +1,23 @@
 """The layers that look at a fragment's tree: the parse, the whitelist, and the SQL that results.
 
-Nothing of the user's text reaches SQLite: columns become c0, c1, ... and every value is bound.
+Nothing of the user's text reaches SQLite: columns are numbered, and every value is bound.
 """
 
 import logging
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import ParseError
 
 from eval_metrics.columns.cells import Cells
-from eval_metrics.columns.filter.lexer import MAX_NESTING, refusal
+from eval_metrics.columns.filter.lexer import INNER_DOT, MAX_NESTING, refusal
 from eval_metrics.columns.types import Type
 from eval_metrics.errors import FilterError, nearest, quoted
+from eval_metrics.files.values import MISSING_WORDS
 
 Value = str | int | float
 
@@ -41,14 +41,28 @@ _ALLOWED_ARGUMENTS: dict[type, set[str]] = {
 _FRAMES_PER_LEVEL = 100
 
 
-@dataclass
-class Checked:
-    """`named` has the values that a text field is tested to be equal to, or unequal."""
+class Predicate(NamedTuple):
+    """One comparison of a field with values. `operator` is SQL of our own."""
 
-    sql: str = ""
-    fields: list[str] = field(default_factory=list)
-    values: list[Value] = field(default_factory=list)
-    named: list[tuple[str, Value]] = field(default_factory=list)
+    field: str
+    operator: str
+    values: list[Value]
+    escape: str | None = None
+
+    @property
+    def tests_equality(self) -> bool:
+        return self.operator in ("=", "!=", "IN")
+
+    @property
+    def tests_order(self) -> bool:
+        return not self.tests_equality and not self.operator.endswith("LIKE")
+
+
+class Checked(NamedTuple):
+    """A condition that has passed the whitelist. `template` has {n} for the nth predicate."""
+
+    template: str
+    predicates: list[Predicate]
 
 
 @contextmanager
@@ -64,14 +78,14 @@ def _room_for_sqlglot() -> Iterator[None]:
         logger.disabled = disabled
 
 
-def check(
-    fragment: str, types: Mapping[str, Type], if_unknown: str, *, is_definition: bool = False
-) -> Checked:
-    """A definition may quote a field's name, and may not order text by a number."""
+def check(fragment: str, types: Mapping[str, Type] | None = None, if_unknown: str = "") -> Checked:
+    """A definition gives the `types` of its fields, and may quote their names. A filter may name
+    any field, since which there are is known only once the inputs have been read.
+    """
     with _room_for_sqlglot():
-        walker = _Walker(fragment, types, if_unknown, is_definition)
-        walker.checked.sql = walker.condition(_parse(fragment))[0]
-    return walker.checked
+        walker = _Walker(fragment, types, if_unknown)
+        template, _ = walker.condition(_parse(fragment))
+    return Checked(template, walker.predicates)
 
 
 def _parse(fragment: str) -> Any:
@@ -90,14 +104,11 @@ def _parse(fragment: str) -> Any:
 
 
 class _Walker:
-    def __init__(
-        self, fragment: str, types: Mapping[str, Type], if_unknown: str, is_definition: bool
-    ) -> None:
-        self._fragment = fragment
+    def __init__(self, fragment: str, types: Mapping[str, Type] | None, if_unknown: str) -> None:
+        self._fragment = fragment.replace(INNER_DOT, ".")
         self._types = types
         self._if_unknown = if_unknown
-        self._is_definition = is_definition
-        self.checked = Checked()
+        self.predicates: list[Predicate] = []
 
     def condition(self, node: Any) -> tuple[str, int]:
         """The SQL, and how deeply it is nested."""
@@ -108,7 +119,8 @@ class _Walker:
             sql, depth = self.condition(node.this)
             return f"({sql}) = 0", depth + 1
         if kind not in (exp.And, exp.Or):
-            return self._predicate(node), 0
+            self.predicates.append(self._predicate(node))
+            return f"{{{len(self.predicates) - 1}}}", 0
         operands = []
         while type(node) is kind and self._allowed(node):
             operands.append(node.expression)
@@ -119,28 +131,27 @@ class _Walker:
             return " OR ".join(sql for sql, _ in parts), parts[0][1] + 1
         return " AND ".join(f"({sql})" for sql, _ in parts), parts[0][1] + 1
 
-    def _predicate(self, node: Any) -> str:
+    def _predicate(self, node: Any) -> Predicate:
         kind = self._allowed(node)
         if kind is exp.Escape and type(node.this) in (exp.Like, exp.ILike):
             escape = self._literal(node.expression)
             if not isinstance(escape, str) or len(escape) != 1:
                 raise self._refuse(node.expression, "ESCAPE takes one character, in quotes")
-            return f"{self._predicate(node.this)} ESCAPE {self._bind(escape)}"
+            return self._predicate(node.this)._replace(escape=escape)
         if kind not in (*_COMPARISONS, exp.In, exp.Between, exp.Like, exp.ILike):
             raise self._refuse(node, "this is not a comparison. Write column = 'value'")
         name = self._field(node.this)
-        column = f"c{self.checked.fields.index(name)}"
         if kind is exp.Between:
-            low, high = (self._operand(name, node.args[end]) for end in ("low", "high"))
-            return f"{column} BETWEEN {low} AND {high}"
+            ends = [self._operand(name, node.args[end]) for end in ("low", "high")]
+            return Predicate(name, "BETWEEN", ends)
         if kind is exp.In:
             if not node.expressions:
                 raise self._refuse(node, "IN needs at least one value. Write IN ('a', 'b')")
-            items = (self._operand(name, item, named=True) for item in node.expressions)
-            return f"{column} IN ({', '.join(items)})"
+            items = [self._operand(name, item, named=True) for item in node.expressions]
+            return Predicate(name, "IN", items)
         operator = _COMPARISONS.get(kind) or ("NOT LIKE" if node.args.get("negate") else "LIKE")
         operand = self._operand(name, node.expression, named=kind in (exp.EQ, exp.NEQ))
-        return f"{column} {operator} {operand}"
+        return Predicate(name, operator, [operand])
 
     def _field(self, node: Any) -> str:
         if type(node) is not exp.Column or type(node.this) is not exp.Identifier:
@@ -148,37 +159,31 @@ class _Walker:
         self._allowed(node)
         self._allowed(node.this)
         name = str(node.name).lower()
-        if node.this.quoted and not self._is_definition:
-            raise self._refuse(node, "a column takes no quotes. Write its bare name")
-        if name not in self._types:
+        if not node.this.quoted:
+            name = name.replace(INNER_DOT, ".")
+        if self._types is None:
+            if node.this.quoted:
+                raise self._refuse(node, "a column takes no quotes. Write its bare name")
+        elif name not in self._types:
             close = "".join(f" (did you mean {near}?)" for near in nearest(name, self._types)[:1])
-            problem = f"{quoted(node.name)} is not a usable field{close}. {self._if_unknown}"
+            problem = f"{quoted(name)} is not a usable field{close}. {self._if_unknown}"
             raise self._refuse(node, problem.removesuffix("."))
-        if name not in self.checked.fields:
-            self.checked.fields.append(name)
         return name
 
-    def _operand(self, name: str, node: Any, *, named: bool = False) -> str:
-        value, kind = self._literal(node), self._types[name]
-        if isinstance(value, str) and not kind.is_text:
+    def _operand(self, name: str, node: Any, *, named: bool = False) -> Value:
+        value = self._literal(node)
+        if self._types is None or not isinstance(value, str):
+            return value
+        if not (kind := self._types[name]).is_text:
             example = "1 or 0" if kind.name == "boolean" else "a number, without quotes"
             raise self._refuse(node, f"{name} is a {kind.name}. Compare it with {example}")
-        if kind.is_text and self._is_definition and not named and not isinstance(value, str):
-            raise self._refuse(node, f'{name} is text, in which 99 > 100. Declare it a "number"')
-        if named and isinstance(value, str):
-            # In the spelling that the field's cells are given, or it would match none of them.
-            [spelt] = kind.parse(Cells.of([value])).or_none()
-            if spelt is None:
-                raise self._refuse(node, f"no run can have this {name}. Write {kind.expected}")
-            value = spelt
-        if named and kind.is_text:
-            self.checked.named.append((name, value))
-        return self._bind(value)
-
-    def _bind(self, value: Value) -> str:
-        fits = not isinstance(value, int) or -(2**63) <= value < 2**63
-        self.checked.values.append(value if fits else float(value))
-        return f":v{len(self.checked.values)}"
+        if not named:
+            return value
+        # In the spelling that the field's cells are given, or it would match none of them.
+        [spelt] = kind.parse(Cells.of([value])).or_none()
+        if spelt is None:
+            raise self._refuse(node, f"no run can have this {name}. Write {kind.expected}")
+        return "" if spelt in MISSING_WORDS else str(spelt)
 
     def _literal(self, node: Any, *, negated: bool = False) -> Value:
         kind = type(node)
@@ -189,7 +194,8 @@ class _Walker:
                 raise self._refuse(node, "text cannot be negated. Put the minus inside the quotes")
             return -number if kind is exp.Neg else number
         if kind is exp.Column:
-            problem = f"the right side must be a value. Put it in single quotes: '{node.name[:40]}'"
+            name = node.name[:40].replace(INNER_DOT, ".")
+            problem = f"the right side must be a value. Put it in single quotes: '{name}'"
             raise self._refuse(node, problem)
         if kind is not exp.Literal:
             raise self._refuse(node, "the right side must be 'text' or a number, and nothing else")
@@ -198,7 +204,8 @@ class _Walker:
         if node.is_string:
             return text
         digits = text.lstrip("0") or "0"
-        return int(digits) if text.isdigit() and len(digits) < 20 else float(text)
+        is_whole = text.isdigit() and len(digits) < 20 and int(digits) < 2**63
+        return int(digits) if is_whole else float(text)
 
     def _allowed(self, node: Any) -> type:
         kind = type(node)
