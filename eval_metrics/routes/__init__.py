@@ -1,9 +1,12 @@
 """Score a question router, or an application's answers, against a golden set."""
 
-from eval_metrics.routes.answers import AnswerReport, AnswerResult, AnswerSummary, check_answers
-from eval_metrics.routes.reports.comparison import Change, Comparison, compare
+from eval_metrics.routes.answers.checking import check_answers
+from eval_metrics.routes.answers.report import AnswerReport, AnswerResult, AnswerSummary
+from eval_metrics.routes.reports.comparison import Change, Comparison
+from eval_metrics.routes.reports.pairing import compare
 from eval_metrics.routes.routing.evaluation import RoutingReport, evaluate
-from eval_metrics.routes.routing.summary import Result, Summary
+from eval_metrics.routes.routing.results import RoutingResult
+from eval_metrics.routes.routing.summary import Summary
 
 __all__ = [
     "AnswerReport",
@@ -11,8 +14,8 @@ __all__ = [
     "AnswerSummary",
     "Change",
     "Comparison",
-    "Result",
     "RoutingReport",
+    "RoutingResult",
     "Summary",
     "check_answers",
     "compare",

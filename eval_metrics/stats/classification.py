@@ -54,10 +54,12 @@ class Calibration:
     bins: list[CalibrationBin]
 
 
-def accuracy(hits: Sequence[bool]) -> tuple[float, Interval]:
+def accuracy(
+    hits: Sequence[bool], confidence: float = DEFAULT_CONFIDENCE
+) -> tuple[float, Interval]:
     """The share of hits among one or more items, with its interval."""
     sample = Sample.of(hits)
-    return _value(Rate(), sample), Rate().intervals(sample, DEFAULT_CONFIDENCE)[SCALAR]
+    return _value(Rate(), sample), Rate().intervals(sample, confidence)[SCALAR]
 
 
 def tallies(keys: Sequence[str | None], hits: Sequence[bool]) -> dict[str, Tally]:

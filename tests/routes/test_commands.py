@@ -2,8 +2,10 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
+from statsmodels.stats.proportion import proportion_confint
 
 ROUTER = "--router w/router.py:Router"
 IN_FULL = f"{ROUTER} --contextualizer w/router.py:contextualize --use-llm-router"
@@ -85,7 +87,10 @@ def test_a_regression_is_listed_and_is_no_failure(routes):
         (f"evaluate w/golden.json {ROUTER} --output w/golden.json", "one of the inputs"),
         (f"evaluate w/golden.json {ROUTER} --output w/router.py", "one of the inputs"),
         ("evaluate w/golden.json --router w.router:Router --output w/router.py", "the inputs"),
-        ("evaluate w/golden.json --router absent:route --output no/r.json", "no folder"),
+        (f"evaluate w/golden.json {ROUTER} --output w/router.py/r.json", "not a folder"),
+        (f"evaluate w/golden.json {ROUTER} --target-accuracy 95", "0.9 for 90%"),
+        (f"evaluate w/golden.json {ROUTER} --confidence 95", "such as 0.95"),
+        (f"answers w/golden.json {ANSWERER} --concurrency 0", "from 1 to 1,000"),
         ("example w", "already holds"),
     ],
 )
@@ -100,18 +105,58 @@ def test_77_routes_fit_a_terminal_and_the_weakest_comes_first(screen, golden, wr
     write("p.csv", "id,predicted_route\n" + rows)
     line = f"evaluate {golden(*names)} --predictions p.csv"
     lines = screen(line)
-    assert len(lines) <= 24
-    assert lines[3] == f"{names[76]} 1 null 0.000 0.000"
+    assert len(lines) <= 26
+    assert lines[lines.index("Routes, weakest first") + 3] == f"{names[76]} 1 n/a 0.000 0.000"
     assert f"{names[76]} [/INST]:100: 1" in lines
-    assert lines[-2].startswith("Routing accuracy 98.7% (76 of 77; 95% interval")
+    assert lines[0].startswith("Routing accuracy is 98.7% (76 of 77; 95% interval")
     assert f"{names[40]} 1 1.000 1.000 1.000" in screen(f"{line} --verbose")
 
 
 def test_the_other_terminal_views(screen):
     assert "Contextualized 2 of 2 matched" in screen(f"evaluate w/golden.json {IN_FULL} --output a")
-    assert "default 5 2 0.400" in screen(f"evaluate w/golden.json {ROUTER} --output b")
-    assert {"q04 count count search", "McNemar exact p = 0.25"} <= set(screen("compare a b"))
+    assert "default 5 2 40.0%" in screen(f"evaluate w/golden.json {ROUTER} --output b")
+    assert {"q04 count count search", "McNemar's exact test p = 0.250"} <= set(
+        screen("compare a b")
+    )
     assert "q04 failed search count" in screen(f"answers w/golden.json {ANSWERER}")
+
+
+def test_nearly_all_is_not_shown_as_all(screen, golden, write):
+    rows = "".join(f"q{number},{'a' if number > 1 else 'b'}\n" for number in range(1, 2501))
+    write("p.csv", "id,predicted_route\n" + rows)
+    lines = screen(f"evaluate {golden(*'a' * 2500)} --predictions p.csv")
+    assert lines[0].startswith("Routing accuracy is 99.96% (2,499 of 2,500;")
+    assert "a 2,500 1.000 0.9996 0.9998" in lines
+
+
+@pytest.mark.parametrize(("least", "code"), [(0.8, 0), (0.95, 1)])
+@pytest.mark.parametrize(
+    "line", [f"evaluate w/golden.json {IN_FULL}", f"answers w/golden.json {ANSWERER}"]
+)
+def test_each_gate_writes_junit_and_markdown(routes, line, least, code):
+    junit = routes(f"{line} --min-accuracy {least} --format junit")
+    suite = ElementTree.fromstring(junit.out).find("testsuite")
+    assert (junit.code, suite.get("tests"), suite.get("failures")) == (code, "1", str(code))
+    markdown = routes(f"{line} --min-accuracy {least} --format markdown")
+    assert (markdown.code, "**FAIL**" in markdown.out) == (code, bool(code))
+
+
+def test_csv_has_a_row_for_each_question(routes):
+    header, *rows = routes(f"evaluate w/golden.json {ROUTER} --format csv").out.splitlines()
+    assert header.startswith("id,expected_route,actual_route,matched,")
+    assert (len(rows), rows[0][:21]) == (20, "q01,count,count,True,")
+
+
+def test_the_interval_is_at_the_level_asked_for(routes):
+    outcome = routes(f"evaluate w/golden.json {IN_FULL} --confidence 0.8")
+    interval = outcome.json["accuracy_interval"]
+    expected = proportion_confint(18, 20, alpha=0.2, method="wilson")
+    assert (interval["low"], interval["high"]) == pytest.approx(expected)
+
+
+def test_a_missing_output_folder_is_made(routes):
+    routes(f"evaluate w/golden.json {ROUTER} --output new/deep/r.json")
+    assert [path.name for path in Path("new/deep").iterdir()] == ["r.json"]
 
 
 def test_the_python_api_prints_nothing_and_loads_no_terminal_library():

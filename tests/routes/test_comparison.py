@@ -1,7 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 from eval_metrics.errors import InputError
 from eval_metrics.routes import Change, check_answers, compare, evaluate
+
+STORED = Path(__file__).with_name("stored_v1")
 
 
 def stored(*rows, **heading):
@@ -14,7 +18,7 @@ def stored(*rows, **heading):
 def test_what_broke_and_what_was_fixed(golden, replying):
     path = golden(*"aaaaaaaa")
     old = evaluate(path, replying(*"abbbbbab"))
-    evaluate(path, replying(ValueError(), *"aaaaaac"), output="new.json")
+    evaluate(path, replying(None, *"aaaaaac"), output="new.json")
     comparison = compare(old, "new.json")
     assert comparison.broke == [Change("q1", "a", "a", None)]
     assert [change.id for change in comparison.fixed] == ["q2", "q3", "q4", "q5", "q6"]
@@ -32,6 +36,52 @@ def test_only_the_same_questions_are_paired(write):
     assert (found.only_in_old, found.only_in_new, found.relabelled) == (["3"], ["4"], ["2"])
     codes = [warning.code for warning in found.warnings]
     assert codes == ["routes.unpaired", "routes.relabelled", "routes.mode_changed"]
+
+
+def test_an_outage_is_not_a_regression(golden, replying):
+    path = golden(*"a" * 10)
+    old = evaluate(path, replying(*"a" * 10))
+    found = compare(old, evaluate(path, replying("a", "b", *[ConnectionError()] * 8)))
+    assert [change.id for change in found.broke] == ["q2"]
+    assert (found.paired, found.p_value) == (2, 1)
+    assert found.errored == [f"q{number}" for number in range(3, 11)]
+    assert [warning.code for warning in found.warnings] == ["routes.errored"]
+    with pytest.raises(InputError, match="errored in one of them"):
+        compare(old, evaluate(path, replying(*[ConnectionError()] * 10)))
+
+
+@pytest.mark.parametrize(
+    "change", [{"question": "an easier one"}, {"history": [{"role": "user", "content": "a hint"}]}]
+)
+def test_a_reworded_question_is_not_fixed(golden, replying, change):
+    old = evaluate(golden("sql", "sql"), replying("sql", "search"))
+    found = compare(old, evaluate(golden("sql", change), replying("sql", "sql")))
+    assert (found.paired, found.fixed, found.reworded) == (1, [], ["q2"])
+
+
+def test_a_question_that_demands_less_is_not_fixed(golden, replying):
+    old = evaluate(golden("a", "a"), replying("a", "b"))
+    found = compare(old, evaluate(golden("a", "a|b"), replying("a", "b")))
+    assert (found.fixed, found.relabelled) == ([], ["q2"])
+    one, two = {"checks": {"count": 1}}, {"checks": {"count": 2}}
+    old = check_answers(golden(one, one), replying("1", "2"))
+    found = compare(old, check_answers(golden(one, two), replying("1", "2")))
+    assert (found.fixed, found.relabelled) == ([], ["q2"])
+
+
+def test_reports_of_the_first_release_open(golden, replying):
+    old_routing, old_answers = (STORED / name for name in ("routing.json", "answers.json"))
+    checked = {"checks": {"count": 1}}
+    path = golden(checked, checked, checked, {})
+    found = compare(old_routing, evaluate(path, replying("search", "sql", "sql", "sql")))
+    assert (found.broke, found.errored) == ([Change("q1", "sql", "sql", "search")], ["q3"])
+    assert found.fixed == [Change("q2", "sql", "search", "sql")]
+    found = compare(old_answers, check_answers(path, replying("1", "1", "1")))
+    assert (found.paired, [change.id for change in found.fixed], found.errored) == (
+        2,
+        ["q2"],
+        ["q3"],
+    )
 
 
 def test_answer_reports_compare_only_with_each_other(golden, replying):

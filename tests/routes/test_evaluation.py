@@ -58,6 +58,7 @@ def test_a_figure_without_evidence_is_null_with_the_reason(golden, replying):
     assert summary.notes == {
         "fallback_chain": "no candidates given",
         "calibration": "no confidence given",
+        "accuracy_by_coverage": "no confidence given",
     }
 
 
@@ -111,10 +112,14 @@ def test_predictions_are_joined_by_id(golden, write):
     assert [(result.actual_route, result.confidence) for result in report.results] == [
         ("b", 0.75),
         ("b", 0.25),
-        (None, None),
+        (None, 0.5),
         (None, None),
     ]
-    assert report.summary.accuracy == 0.25
+    assert (report.summary.accuracy, report.summary.abstained, report.summary.errors) == (
+        0.25,
+        1,
+        1,
+    )
     assert codes(report) == ["predictions.missing", "predictions.unknown_id"]
 
 
@@ -124,12 +129,58 @@ def test_predictions_are_joined_by_id(golden, write):
         ("q1,a,\nq1,b,\n", "line 3: the id 'q1' is repeated"),
         (",a,\n", "line 2: has no id"),
         ("q1,a,85\n", "line 2: confidence is not a number from 0 to 1"),
-        ("q1,a,nan\n", "line 2: confidence is not a number from 0 to 1"),
+        ("q1,a,high\n", "line 2: confidence is not a number from 0 to 1"),
     ],
 )
 def test_bad_predictions_are_refused(golden, write, rows, cause):
     with pytest.raises(InputError, match=cause):
         evaluate(golden("a"), predictions=write("p.csv", "id,predicted_route,confidence\n" + rows))
+
+
+@pytest.mark.parametrize("rows", ["1,0.0\n2,1.0\n3,\n", "1.0,0\n2.0,1\n"])
+def test_whole_numbers_that_pandas_saved_as_floats_match(write, rows):
+    path = write("g.csv", "id,question,expected_route\n1,a,0\n2,b,1\n3,c,1\n")
+    summary = evaluate(path, predictions=write("p.csv", "id,predicted_route\n" + rows)).summary
+    assert (summary.accuracy, list(summary.by_route)) == (2 / 3, ["0", "1"])
+
+
+def test_versions_stay_different_routes(golden, replying):
+    assert evaluate(golden("1.10", "007"), replying("1.1", "7")).summary.matched == 0
+
+
+def test_a_report_is_true_only_when_it_meets_its_minimum(golden, replying):
+    path = golden("a", "a")
+    assert not evaluate(path, replying("b", "b"))
+    assert not evaluate(path, replying("a", "b"))
+    assert evaluate(path, replying("a", "b"), min_accuracy=0.5)
+    assert not evaluate(path, replying(OSError(), OSError()), min_accuracy=0)
+
+
+def test_a_run_in_which_every_call_errored_replaces_no_report(golden, replying):
+    evaluate(golden("a"), replying("a"), output="r.json")
+    good = Path("r.json").read_text()
+    report = evaluate(golden("a"), replying(ConnectionError()), output="r.json")
+    assert Path("r.json").read_text() == good
+    assert codes(report) == ["router.error", "routes.report_kept"]
+
+
+@pytest.mark.parametrize("accepted", [["a", "b"], "a|b", '["a", "b"]', "['a', 'b']"])
+def test_any_accepted_route_is_right(golden, replying, accepted):
+    path = golden(*[{"expected_route": accepted}] * 3)
+    summary = evaluate(path, replying("a", "B", {"route": "c", "candidates": ["b"]})).summary
+    assert (summary.matched, summary.fallback_chain.recovered) == (2, 1)
+    assert (summary.by_route["a"].recall, summary.by_route["b"].precision) == (0.5, 1)
+
+
+@pytest.mark.parametrize(
+    "reply", [None, "abstain", {"route": None}, {"route": "a", "abstain": True}]
+)
+def test_an_abstention_is_a_miss_and_no_error_unless_it_is_expected(golden, replying, reply):
+    report = evaluate(golden("a", "a", "a", "abstain"), replying("a", "b", reply, reply))
+    summary = report.summary
+    assert [result.matched for result in report.results] == [True, False, False, True]
+    assert (summary.abstained, summary.errors, summary.coverage) == (2, 0, 0.5)
+    assert summary.answered.share == 0.5
 
 
 def test_the_saved_report_is_the_returned_one(golden, replying, write):

@@ -18,6 +18,7 @@ def contents(path):
         ("tabs.tsv", "expected_route\tnote\tid\tquestion\n3\tx\t7\tWhy, é?\n"),
         ("lines.jsonl", '{"id": 7, "question": "Why, é?", "expected_route": 3}\n'),
         ("list.json", [{"id": 7, "question": "Why, é?", "expected_route": 3}]),
+        ("padded.json", [{"id": 7.0, "question": " Why, é?\n", "expected_route": 3.0}]),
         ("no_suffix", {"questions": [{"id": "7", "question": "Why, é?", "expected_route": "3"}]}),
     ],
 )
@@ -60,7 +61,7 @@ def test_metadata_describes_each_sheet(golden):
         ({"id": "q1"}, "'q1' is repeated"),
         ({"id": None}, r"questions\[2\].id: is missing"),
         ({"expected_route": " "}, "expected_route: is missing"),
-        ({"expected_route": ["private"]}, "expected_route: is missing"),
+        ({"expected_route": [["private"]]}, "expected_route: is missing"),
         ({"question": " "}, "question: is blank"),
         ({"question": ["private"]}, "question: must be text"),
         ({"history": "private"}, "history: must be a list of objects"),

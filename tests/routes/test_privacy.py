@@ -95,6 +95,32 @@ def test_no_question_reaches_any_output(cli, follow_up, monkeypatch, arguments, 
     assert "private" not in (outcome.out + outcome.err + Path("r.json").read_text()).lower()
 
 
+def test_no_five_words_of_any_question_reach_a_report_or_the_saved_calls(golden, replying):
+    asked = "How many private jobs are still open?"
+    path = golden({"question": asked}, "sql", "sql")
+    replies = [{"route": "sql", "reason": f"like {part}"} for part in (asked[:-1], asked[4:])]
+    report = evaluate(path, replying(*replies, KeyError(asked)), output="r.json")
+    assert [result.reason for result in report.results] == [
+        "like [withheld]",
+        "like [withheld]?",
+        "",
+    ]
+    assert "private" not in Path("r.json").read_text() + Path("r.json.resume").read_text()
+
+
+def test_an_applications_log_file_gets_no_question(cli, golden, write):
+    source = """
+        import logging
+        log = logging.Logger("application")
+        log.manager = logging.root.manager
+        log.addHandler(logging.FileHandler("application.log"))
+        route = lambda question, metadata: log.error(question) or "sql"
+    """
+    write("logs.py", source)
+    assert cli("routes", "evaluate", golden("sql"), "--router", "logs.py:route").code == 0
+    assert Path("application.log").read_text() == ""
+
+
 def test_a_question_that_is_its_own_route_still_matches(golden):
     path = golden({"question": "cancel my order", "expected_route": "Cancel my order"})
     assert evaluate(path, lambda question, _: question).summary.matched == 1

@@ -37,10 +37,16 @@ async def later(question, metadata):
     return "sql"
 
 
+async def connect():
+    return later
+
+
 @pytest.mark.parametrize(
     ("router", "mode"),
     [
         (route, "as-supplied"),
+        (later, "as-supplied"),
+        (connect, "as-supplied"),
         (lambda *arguments: "sql", "as-supplied"),
         (lambda question="", metadata=None: "sql", "as-supplied"),
         (lambda q, m, use_llm_router=False: "sql", "as-supplied"),
@@ -73,7 +79,6 @@ def test_the_mode_says_only_what_is_known(golden, router, mode):
         (lambda question: "sql", "cannot be called as"),
         (lambda: None, "cannot be called as"),
         (lambda: 1 / 0, "could not be made .ZeroDivisionError"),
-        (later, "is asynchronous"),
     ],
 )
 def test_what_is_no_router_is_refused(golden, router, cause):
@@ -102,7 +107,10 @@ def test_a_plan_is_reported_in_full(golden, replying):
         candidates=["sql"],
         ordered_routes=lambda: ("count", Route.DATABASE),
     )
-    assert evaluate(golden("sql"), replying(plan)).results[0].to_dict() == {
+    result = evaluate(golden("sql"), replying(plan)).results[0].to_dict()
+    assert result.pop("latency_ms") > 0
+    assert len(result.pop("question_digest")) == 24
+    assert result == {
         "id": "q1",
         "expected_route": "sql",
         "actual_route": "count",
@@ -121,7 +129,7 @@ def test_a_plan_is_reported_in_full(golden, replying):
         (KeyError("x"), "router raised KeyError at conftest.py:"),
         (SystemExit(1), "router raised SystemExit"),
         (asyncio.CancelledError(), "router raised CancelledError"),
-        (None, "router gave no route (it returned type NoneType)"),
+        (0.5, "router gave no route (it returned type float)"),
         (" ", "router gave no route"),
         ({"label": "sql"}, "router gave no route"),
     ],
@@ -158,5 +166,5 @@ def test_an_unreadable_extra_nulls_its_figure_and_keeps_the_match(
     report = evaluate(golden("sql", "sql"), replying(good, good | {name: bad}))
     assert report.summary.matched == 2
     assert getattr(report.summary, figure) is None
-    assert report.summary.notes == {figure: f"unreadable {name}"}
+    assert report.summary.notes[figure] == f"unreadable {name}"
     assert [warning.code for warning in report.warnings] == [f"router.unreadable_{name}"]

@@ -1,5 +1,6 @@
 """Users' code: one loader, one guard on its output, one privacy filter and one runner."""
 
+from eval_metrics.files.user_code.batch import awaited
 from eval_metrics.files.user_code.calls import (
     Calls,
     Failure,
@@ -8,6 +9,7 @@ from eval_metrics.files.user_code.calls import (
     UnusableReplyError,
 )
 from eval_metrics.files.user_code.guard import diverted_output
+from eval_metrics.files.user_code.journal import FinishedRun, Receipt, digest
 from eval_metrics.files.user_code.loading import (
     Code,
     accepts,
@@ -25,14 +27,18 @@ __all__ = [
     "Calls",
     "Code",
     "Failure",
+    "FinishedRun",
     "Interrupted",
     "PrivacyFilter",
+    "Receipt",
     "Runner",
     "RunnerOptions",
     "Step",
     "UnusableReplyError",
     "Usage",
     "accepts",
+    "awaited",
+    "digest",
     "diverted_output",
     "field",
     "is_async",

@@ -64,8 +64,8 @@ def call_in_turn(batch: Batch, positions: Iterable[int]) -> None:
                 try:
                     start = clock()
                     reply = step.call(value)
-                    if type(reply) is not str and inspect.isawaitable(reply):
-                        reply = _awaited(reply)
+                    if type(reply) is not str:
+                        reply = awaited(reply)
                     took = clock() - start
                     if type(reply) is not str:
                         calls.add_usage(at, reply)
@@ -91,8 +91,7 @@ def call_in_turn(batch: Batch, positions: Iterable[int]) -> None:
 def _with_own_imports(step: Step) -> Step:
     def call(item: Any) -> Any:
         with step.code.imports():
-            reply = step.call(item)
-            return _awaited(reply) if inspect.isawaitable(reply) else reply
+            return awaited(step.call(item))
 
     def read(item: Any, reply: Any) -> Any:
         with step.code.imports():
@@ -101,7 +100,10 @@ def _with_own_imports(step: Step) -> Step:
     return Step(step.who, step.code, call, read)
 
 
-def _awaited(reply: Any) -> Any:
+def awaited(reply: Any) -> Any:
+    """The reply itself, or what it gives on the loop that all of users' coroutines share."""
+    if not inspect.isawaitable(reply):
+        return reply
     from eval_metrics.files.user_code.event_loop import run_on_loop
 
     return run_on_loop(reply)

@@ -21,12 +21,14 @@ _JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 
 
 class PrivacyFilter:
-    """A filter that withholds any five words in a row of these texts, or a shorter text whole.
+    """A filter that withholds any five words in a row of these texts.
 
-    Letter case, punctuation and spacing make no difference. The texts are read on first use.
+    With `short_texts`, it also withholds a text of fewer words when it is quoted whole. Letter
+    case, punctuation and spacing make no difference. The texts are read on first use.
     """
 
-    def __init__(self, private_texts: Iterable[str]) -> None:
+    def __init__(self, private_texts: Iterable[str], *, short_texts: bool = True) -> None:
+        self._short_texts = short_texts
         self._private_texts = private_texts
         self._filtered: dict[str, str] = {}
 
@@ -43,7 +45,8 @@ class PrivacyFilter:
         for text in set(self._private_texts):
             words = [_folded(word) for word in _WORD.findall(text) if word]
             length = min(len(words), PRIVATE_RUN_WORDS)
-            if length == PRIVATE_RUN_WORDS or (words and len(text) >= SHORTEST_PRIVATE_TEXT):
+            is_short = self._short_texts and len(text) >= SHORTEST_PRIVATE_TEXT
+            if length == PRIVATE_RUN_WORDS or (words and is_short):
                 runs[length].update(_runs(words, length))
         return runs
 

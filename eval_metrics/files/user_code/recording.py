@@ -27,7 +27,7 @@ class Recording:
         self.restored = 0
         self._journal = journal
         self._codes = [step.code for step in steps]
-        self._prefix = digest(repr([name, *map(identity, self._codes)]))
+        self.prefix = digest(repr([name, *map(identity, self._codes)]))
         self._content = key
         self._saved: set[int] = set()
         self._waiting: list[int] = []
@@ -40,12 +40,17 @@ class Recording:
             return everything
         for at in everything:
             if entry := saved.get(self._key(at)):
-                _, calls.values[at], calls.seconds[at], usage = entry
+                calls.values[at], calls.seconds[at], usage = entry
                 if usage:
                     calls.usage[at] = usage
                 self._saved.add(at)
         self.restored = len(self._saved)
         return [at for at in everything if at not in self._saved]
+
+    def start_journal(self) -> None:
+        """Mark the run as under way, so that a later one does not resume from an older report."""
+        if not self._journal.exists():
+            self._append(list(self._saved))
 
     def note_sources(self) -> None:
         self._journal.note_sources(self._codes)
@@ -67,11 +72,11 @@ class Recording:
             self._append(unsaved)
 
     def _key(self, at: int) -> str:
-        return digest(self._prefix + self._content(at))
+        return digest(self.prefix + self._content(at))
 
     def _append(self, positions: list[int]) -> None:
         values, seconds, usage = self.calls.values, self.calls.seconds, self.calls.usage
-        entries = [(self._key(at), values[at], seconds[at], usage.get(at)) for at in positions]
+        entries = {self._key(at): (values[at], seconds[at], usage.get(at)) for at in positions}
         with writing(self._journal.path):
             self._journal.append(entries)
         self._saved.update(positions)

@@ -1,5 +1,6 @@
 """The one runner of users' code: it guards the output, and loses no call that has finished."""
 
+import os
 import signal
 import threading
 from collections.abc import Callable, Sequence
@@ -12,7 +13,7 @@ from eval_metrics.files.paths import StrPath
 from eval_metrics.files.user_code.batch import Batch, call_in_turn
 from eval_metrics.files.user_code.calls import Calls, RunnerOptions, Step
 from eval_metrics.files.user_code.guard import diverted_output
-from eval_metrics.files.user_code.journal import Journal, digest
+from eval_metrics.files.user_code.journal import FinishedRun, Journal, Receipt, digest
 from eval_metrics.files.user_code.recording import Recording
 from eval_metrics.notices import Notice
 
@@ -44,7 +45,7 @@ class Runner:
         self._options, self._show_logs, self._progress = options, show_logs, progress
         name = f"{Path(output)}.resume" if output else f"eval-metrics-{digest(job)[:8]}.resume"
         self._journal = Journal(Path(name).absolute())
-        self._name = name
+        self._name, self._output = name, output
         self._saves_at_once = output is not None or options.resume
         self._recordings: list[Recording] = []
         self._signals: list[int] = []
@@ -92,6 +93,8 @@ class Runner:
         recording = Recording(self._journal, calls, steps, name, lambda at: key(items[at]))
         pending = recording.restore(self._saved)
         self._recordings.append(recording)
+        if self._saves_at_once:
+            recording.start_journal()
         finished = self._listener(recording, len(items), len(pending), share)
         batch = Batch(steps, items, calls, self._options, self._show_logs, self._signals, finished)
         with ExitStack() as imports:
@@ -108,12 +111,26 @@ class Runner:
         calls.failures = dict(sorted(calls.failures.items()))
         return calls
 
+    def receipt(self) -> Receipt:
+        """The receipt of the last run."""
+        files = {os.path.relpath(file): saved for file, saved in self._journal.files.items()}
+        return Receipt(self._recordings[-1].prefix, dict(sorted(files.items())))
+
+    def resume_from(self, read: Callable[[StrPath], FinishedRun | None]) -> None:
+        """With `--resume` and no journal, take the calls of the finished run in the output."""
+        if not self._options.resume or self._journal.exists():
+            return
+        finished = read(self._output) if self._output and os.path.exists(self._output) else None
+        if finished and self._journal.adopt(finished.receipt.files):
+            prefix = finished.receipt.digest
+            self._saved = {digest(prefix + key): call for key, call in finished.calls.items()}
+
     def notices(self) -> list[Notice]:
         """What came of `--resume`."""
         if not self._options.resume:
             return []
         if reused := sum(recording.restored for recording in self._recordings):
-            message = f"Resumed with {counted(reused, 'finished call')} from {self._name}."
+            message = f"Resumed with {counted(reused, 'finished call')} of an earlier run."
             return [Notice("runner.resumed", message, "info")]
         message = (
             "There was no saved call for this code and these inputs, so every call was made anew."

@@ -1,12 +1,18 @@
 """Routes and ids as text, and when two routes are the same."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from enum import Enum
-from numbers import Integral
+from numbers import Integral, Real
 
 from eval_metrics.files.section import Section
+
+# The route of a question that a router should decline, and a way for a router to decline.
+ABSTAIN = "abstain"
+
+_WHOLE_FLOAT = re.compile(r"-?[0-9]+\.0")
 
 
 def as_label(value: object) -> str | None:
@@ -15,12 +21,19 @@ def as_label(value: object) -> str | None:
         value = value.value if isinstance(value.value, str) else value.name
     if isinstance(value, str | Integral):
         return str(value).strip() or None
+    if isinstance(value, Real) and float(value).is_integer():
+        return str(int(float(value)))
     return None
 
 
 def folded(text: str) -> str:
-    """The form in which texts are compared: without case, and in one Unicode form."""
-    return unicodedata.normalize("NFKC", text.casefold())
+    """The form in which routes are compared: without case, and in one Unicode form."""
+    return without_decimal_zero(unicodedata.normalize("NFKC", text.casefold()))
+
+
+def without_decimal_zero(label: str) -> str:
+    """pandas saves the whole numbers of a column with gaps as 0.0 and 1.0."""
+    return label[:-2] if _WHOLE_FLOAT.fullmatch(label) else label
 
 
 def lookalikes(routes: Iterable[str]) -> list[list[str]]:

@@ -1,13 +1,13 @@
 """The warnings of a routing report. They name questions by id, never by text."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
-from eval_metrics.errors import counted, listed, quoted
-from eval_metrics.notices import Notice, Severity
-from eval_metrics.routes.golden.labels import lookalikes
+from eval_metrics.errors import listed, quoted
+from eval_metrics.notices import Notice
+from eval_metrics.routes.golden.labels import ABSTAIN, folded, lookalikes
 from eval_metrics.routes.golden.questions import Question
-from eval_metrics.routes.routing.decisions import Decision
+from eval_metrics.routes.reports.report import about
+from eval_metrics.routes.routing.results import RoutingResult
 from eval_metrics.routes.routing.summary import Summary
 
 _OPTIONAL_FIELDS = {
@@ -16,50 +16,14 @@ _OPTIONAL_FIELDS = {
 }
 
 
-def about(
-    ids: Sequence[str], code: str, message: str, severity: Severity = "warning"
-) -> list[Notice]:
-    """One notice for all the questions concerned, which `{}` stands for; none for no question."""
-    questions = f"{counted(len(ids), 'question')} ({listed(ids)})"
-    return [Notice(code, message.replace("{}", questions, 1), severity)] if ids else []
-
-
-def failures(who: str, errors: Iterable[tuple[str, str | None]]) -> list[Notice]:
-    """One notice for the failures of one piece of users' code, from each id and its error."""
-    own = {identifier: error for identifier, error in errors if error and error.startswith(who)}
-    causes = listed(cause for cause, _ in Counter(own.values()).most_common())
-    return about(
-        list(own),
-        f"{who}.error",
-        f"The {who} failed on {{}}, and each counts as a miss: {causes}. "
-        "Call it on one of them to see why.",
-    )
-
-
-def router_notices(questions: list[Question], decisions: list[Decision]) -> Iterator[Notice]:
-    by_id = {question.id: made for question, made in zip(questions, decisions, strict=True)}
-    for who in ("contextualizer", "router"):
-        yield from failures(who, ((identifier, made.error) for identifier, made in by_id.items()))
-    for name, advice in _OPTIONAL_FIELDS.items():
-        yield from about(
-            [identifier for identifier, made in by_id.items() if name in made.unreadable],
-            f"router.unreadable_{name}",
-            f"The router's {name} could not be read on {{}}, so {advice}.",
-        )
-
-
-def prediction_notices(
-    questions: list[Question], predictions: dict[str, Decision]
-) -> Iterator[Notice]:
-    predicted = {identifier for identifier, made in predictions.items() if made.route}
+def prediction_notices(missing: list[str], unknown: list[str]) -> Iterator[Notice]:
     yield from about(
-        [question.id for question in questions if question.id not in predicted],
+        missing,
         "predictions.missing",
         "There is no prediction for {}, and each counts as a miss. Ids must match as text.",
     )
-    known = {question.id for question in questions}
     yield from about(
-        [identifier for identifier in predictions if identifier not in known],
+        unknown,
         "predictions.unknown_id",
         "Predictions for {} are left out: the golden set has no such id. "
         "Check that the two files belong together.",
@@ -75,8 +39,24 @@ def history_notices(questions: list[Question]) -> list[Notice]:
     )
 
 
+def result_notices(results: list[RoutingResult]) -> Iterator[Notice]:
+    for name, advice in _OPTIONAL_FIELDS.items():
+        yield from about(
+            [result.id for result in results if name in result.unreadable],
+            f"router.unreadable_{name}",
+            f"The router's {name} could not be read on {{}}, so {advice}.",
+        )
+
+
 def summary_notices(summary: Summary) -> Iterator[Notice]:
-    if unknown := [route for route, score in summary.by_route.items() if not score.expected]:
+    unknown = [
+        route
+        for route, score in summary.by_route.items()
+        if not score.expected
+        and route not in summary.by_expected_route
+        and folded(route) != ABSTAIN
+    ]
+    if unknown:
         yield Notice(
             "routes.unexpected_route",
             f"No question expects {listed(map(quoted, unknown))}, which the router chose. "
@@ -87,11 +67,19 @@ def summary_notices(summary: Summary) -> Iterator[Notice]:
             "routes.similar_labels",
             f"These count as different routes: {listed(groups)}. Spell one route one way.",
         )
-    routed = summary.total - summary.errors
-    if summary.calibration and summary.calibration.n < routed:
+    answered = summary.answered.total
+    if summary.calibration and summary.calibration.n < answered:
         yield Notice(
             "routes.partial_confidence",
-            f"Calibration covers only the {summary.calibration.n:,} of {routed:,} decisions "
-            "that have a confidence.",
+            f"Calibration and thresholds cover only the {summary.calibration.n:,} of {answered:,} "
+            "decisions that have a confidence.",
             "info",
+        )
+    if reason := summary.notes.get("threshold"):
+        yield Notice("routes.no_threshold", f"--target-accuracy gave no threshold: {reason}.")
+    elif summary.threshold and not summary.threshold.reached:
+        yield Notice(
+            "routes.target_missed",
+            "The threshold that reaches --target-accuracy on one half of the questions falls short "
+            "of it on the other. Aim higher than you need, or add questions.",
         )

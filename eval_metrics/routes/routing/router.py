@@ -1,21 +1,21 @@
-"""Turn whatever a user names as the router into one function, and say what is known of it."""
+"""Turn whatever a user names as the router into steps for the runner."""
 
 import inspect
 from dataclasses import replace
 from typing import Any, Literal
 
 from eval_metrics.errors import InputError
-from eval_metrics.files.user_code import accepts
-from eval_metrics.routes.calls import (
-    CallFailedError,
-    Function,
-    UnusableResultError,
-    blamed_on,
-    checked_function,
-    resolve,
-    withheld,
+from eval_metrics.files.user_code import (
+    Code,
+    Step,
+    UnusableReplyError,
+    accepts,
+    awaited,
+    is_async,
+    load_code,
+    setting_up,
 )
-from eval_metrics.routes.golden.labels import folded
+from eval_metrics.routes.asking import Function, Withholding, checked_function
 from eval_metrics.routes.golden.questions import GoldenSet, Question
 from eval_metrics.routes.routing.decisions import Decision, read_decision
 
@@ -24,8 +24,55 @@ Mode = Literal["deterministic-router", "full-router", "as-supplied", "prediction
 _FLAG = "use_llm_router"
 
 
-def build_router(given: object, use_llm_router: bool) -> tuple[Function, Mode]:
-    target = resolve(given)
+def routing_steps(
+    golden: GoldenSet, router: object, contextualizer: object, use_llm_router: bool
+) -> tuple[list[Step], Mode]:
+    """The router is handed the question and the metadata, and nothing else of the golden set."""
+    code = load_code(router)
+    with code.imports():
+        route, mode = _build_router(code.target, use_llm_router)
+    withholding = Withholding(golden)
+
+    def read(question: Question, reply: object) -> dict[str, Any]:
+        decision = without_private_text(read_decision(reply), question, withholding)
+        return replace(decision, question_contextualized=question.rewritten is not None).to_saved()
+
+    def call(question: Question) -> object:
+        text = question.text if question.rewritten is None else question.rewritten
+        return route(text, golden.metadata())
+
+    step = Step("router", code, call, read, is_async(route))
+    if contextualizer is None:
+        return [step], mode
+    return [_contextualizing(load_code(contextualizer, beside=code)), step], mode
+
+
+def without_private_text(decision: Decision, question: Question, filters: Withholding) -> Decision:
+    withheld = filters.texts(question.private_texts())
+    return replace(
+        decision,
+        actual_route=decision.actual_route and filters.route(decision.actual_route, withheld),
+        reason=withheld(decision.reason),
+        source=withheld(decision.source),
+        candidates=tuple(filters.route(route, withheld) for route in decision.candidates),
+    )
+
+
+def _contextualizing(code: Code) -> Step:
+    rewrite = checked_function(code.target, "--contextualizer", "history")
+
+    def read(question: Question, text: object) -> Question:
+        if not isinstance(text, str):
+            raise UnusableReplyError.lacking("question", text)
+        return question if text == question.text else replace(question, rewritten=text)
+
+    def call(question: Question) -> object:
+        return rewrite(question.text, question.history() or None)
+
+    return Step("contextualizer", code, call, read, is_async(rewrite))
+
+
+def _build_router(target: Any, use_llm_router: bool) -> tuple[Function, Mode]:
     options = _factory_options(target, use_llm_router)
     if use_llm_router and not options:
         raise InputError(
@@ -63,54 +110,8 @@ def _parameters(target: Any) -> dict[str, inspect.Parameter]:
 
 
 def _make(factory: Function, options: dict[str, bool]) -> object:
-    try:
-        return factory(**options)
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:  # sys.exit() and a cancelled task too
-        # The text is safe to show: no question has been asked yet.
-        raise InputError(
-            f"--router: could not be made ({type(error).__name__}: {error}). Name a class or "
-            "factory that works with no argument, or a router that is already made."
-        ) from error
-
-
-def ask_router(
-    golden: GoldenSet, router: Function, contextualizer: Function | None
-) -> list[Decision]:
-    known_routes = {folded(question.expected_route) for question in golden.questions}
-
-    def decide(question: Question) -> Decision:
-        text = question.text
-        try:
-            if contextualizer is not None:
-                with blamed_on("contextualizer"):
-                    text = _contextualized(question, contextualizer)
-            with blamed_on("router"):
-                decision = read_decision(router(text, golden.metadata()))
-        except CallFailedError as error:
-            decision = Decision(error=str(error))
-        decision = _without_quotations(decision, [text, *question.private_texts()], known_routes)
-        return decision if text == question.text else replace(decision, contextualized=True)
-
-    return [decide(question) for question in golden.questions]
-
-
-def _contextualized(question: Question, contextualizer: Function) -> str:
-    text = contextualizer(question.text, question.history() or None)
-    if not isinstance(text, str):
-        raise UnusableResultError(text, "question")
-    return text
-
-
-def _without_quotations(decision: Decision, private: list[str], known_routes: set[str]) -> Decision:
-    def label(route: str) -> str:
-        return route if folded(route) in known_routes else withheld(route, private)
-
-    return replace(
-        decision,
-        route=decision.route and label(decision.route),
-        reason=withheld(decision.reason, private),
-        source=withheld(decision.source, private),
-        candidates=tuple(map(label, decision.candidates)),
+    advice = (
+        "Name a class or factory that works with no argument, or a router that is already made."
     )
+    with setting_up("--router: could not be made", advice):
+        return awaited(factory(**options))

@@ -5,64 +5,14 @@ from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from eval_metrics.routes.golden.labels import spellings
-from eval_metrics.routes.golden.questions import Question
-from eval_metrics.routes.routing.decisions import Decision
+from eval_metrics.files.user_code import CallSummary
+from eval_metrics.routes.golden.labels import ABSTAIN, folded
+from eval_metrics.routes.routing import thresholds
+from eval_metrics.routes.routing.results import RoutingResult
+from eval_metrics.routes.routing.thresholds import OperatingPoint, Threshold
 from eval_metrics.stats import classification
 from eval_metrics.stats.classification import Calibration, ClassScore, Tally
 from eval_metrics.stats.intervals import Interval
-
-
-@dataclass(frozen=True, slots=True)
-class Result:
-    id: str
-    expected_route: str
-    actual_route: str | None
-    reason: str
-    source: str
-    candidates: tuple[str, ...]
-    question_contextualized: bool
-    confidence: float | None
-    error: str | None
-
-    @property
-    def matched(self) -> bool:
-        return self.actual_route == self.expected_route
-
-    def to_dict(self) -> dict[str, Any]:
-        optional = {"confidence": self.confidence, "error": self.error}
-        return {
-            "id": self.id,
-            "expected_route": self.expected_route,
-            "actual_route": self.actual_route,
-            "matched": self.matched,
-            "reason": self.reason,
-            "source": self.source,
-            "candidates": list(self.candidates),
-            "question_contextualized": self.question_contextualized,
-        } | {key: value for key, value in optional.items() if value is not None}
-
-
-def results_of(questions: list[Question], decisions: list[Decision]) -> list[Result]:
-    """Each route has one spelling in the results, so that equal routes are equal texts."""
-    spelt = spellings(
-        (question.expected_route for question in questions),
-        (route for made in decisions for route in (made.route, *made.candidates) if route),
-    )
-    return [
-        Result(
-            id=question.id,
-            expected_route=spelt[question.expected_route],
-            actual_route=made.route and spelt[made.route],
-            reason=made.reason,
-            source=made.source,
-            candidates=tuple(spelt[route] for route in made.candidates),
-            question_contextualized=made.contextualized,
-            confidence=made.confidence,
-            error=made.error,
-        )
-        for question, made in zip(questions, decisions, strict=True)
-    ]
 
 
 @dataclass(frozen=True)
@@ -76,7 +26,7 @@ class Confusion:
 
 @dataclass(frozen=True)
 class FallbackChain:
-    """`matched` counts the expected route anywhere in the chain; `recovered`, only on a miss."""
+    """How often an accepted route was anywhere in the chain. `recovered` counts it on a miss."""
 
     matched: int
     recovered: int
@@ -86,7 +36,7 @@ class FallbackChain:
 
 @dataclass(frozen=True)
 class Summary:
-    """`notes` says why a figure is None."""
+    """The scores of a router on a whole golden set. `notes` says why a figure is None."""
 
     total: int
     matched: int
@@ -103,31 +53,50 @@ class Summary:
     fallback_chain: FallbackChain | None
     by_source: dict[str, Tally]
     calibration: Calibration | None
+    abstained: int
+    coverage: float
+    answered: Tally
+    accuracy_by_coverage: list[OperatingPoint] | None
+    threshold: Threshold | None
+    calls: CallSummary | None
     notes: dict[str, str]
+
+    @property
+    def all_errored(self) -> bool:
+        return self.errors == self.total
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
 
-def summarize(results: list[Result], unreadable: Collection[str]) -> Summary:
-    """`unreadable` names the optional fields that the router got wrong at least once."""
+def summarize(
+    results: list[RoutingResult], calls: CallSummary | None, target: float | None, level: float
+) -> Summary:
+    """`target` is the accuracy that a threshold should reach, and `level` that of the intervals."""
     hits = [result.matched for result in results]
-    expected = [result.expected_route for result in results]
-    actual = [result.actual_route for result in results]
+    expected, actual = zip(*map(_scored_routes, results), strict=True)
     follow_ups = [result.matched for result in results if result.question_contextualized]
-    accuracy, interval = classification.accuracy(hits)
+    answered = [result.matched for result in results if result.answered]
+    accuracy, interval = classification.accuracy(hits, level)
     by_route = classification.class_scores(expected, actual)
     # The readable part of a field is no fair sample of it.
-    chain = None if "candidates" in unreadable else _fallback_chain(results)
-    calibration = None if "confidence" in unreadable else _calibration(results)
-    notes = {
-        key: f"unreadable {needed}" if needed in unreadable else f"no {needed} given"
-        for key, figure, needed in [
-            ("fallback_chain", chain, "candidates"),
-            ("calibration", calibration, "confidence"),
-        ]
-        if figure is None
-    }
+    unreadable = {name for result in results for name in result.unreadable}
+    chain = None if "candidates" in unreadable else _fallback_chain(results, level)
+    confident = [] if "confidence" in unreadable else thresholds.confident_answers(results)
+    notes = _undefined_scores(by_route.values())
+    if chain is None:
+        notes["fallback_chain"] = _lack("candidates", unreadable)
+    calibration = curve = threshold = None
+    if confident:
+        calibration = classification.calibration(*zip(*confident, strict=True))
+        curve = thresholds.accuracy_by_coverage(results)
+        if target is not None:
+            threshold = thresholds.choose_threshold(results, target, level)
+    else:
+        notes["calibration"] = notes["accuracy_by_coverage"] = _lack("confidence", unreadable)
+    if target is not None and threshold is None:
+        unreached = "no threshold reaches the target on the half that it is chosen on"
+        notes["threshold"] = notes.get("calibration", unreached)
     return Summary(
         total=len(hits),
         matched=sum(hits),
@@ -135,8 +104,8 @@ def summarize(results: list[Result], unreadable: Collection[str]) -> Summary:
         accuracy=accuracy,
         contextualized=len(follow_ups),
         contextualized_matched=sum(follow_ups),
-        by_expected_route=classification.tallies(expected, hits),
-        errors=actual.count(None),
+        by_expected_route=classification.tallies([one.expected_route for one in results], hits),
+        errors=sum(result.error is not None for result in results),
         accuracy_interval=interval,
         macro_f1=classification.macro_f1(by_route),
         by_route=by_route,
@@ -149,22 +118,39 @@ def summarize(results: list[Result], unreadable: Collection[str]) -> Summary:
             [None if result.error else result.source for result in results], hits
         ),
         calibration=calibration,
-        notes=notes | _undefined_scores(by_route.values()),
+        abstained=sum(result.abstained for result in results),
+        coverage=len(answered) / len(hits),
+        answered=Tally(len(answered), sum(answered)),
+        accuracy_by_coverage=curve,
+        threshold=threshold,
+        calls=calls,
+        notes=notes,
     )
 
 
-def _fallback_chain(results: list[Result]) -> FallbackChain | None:
+def _scored_routes(result: RoutingResult) -> tuple[str, str | None]:
+    """The expected and the chosen route. Of several accepted routes, a match expects the chosen."""
+    if not result.matched:
+        return result.expected_route, result.actual_route
+    route = result.actual_route or next(
+        route for route in result.accepted_routes if folded(route) == ABSTAIN
+    )
+    return route, route
+
+
+def _fallback_chain(results: list[RoutingResult], level: float) -> FallbackChain | None:
     if not any(result.candidates for result in results):
         return None
-    hits = [result.matched or result.expected_route in result.candidates for result in results]
+    hits = [
+        result.matched or any(route in result.candidates for route in result.accepted_routes)
+        for result in results
+    ]
     recovered = sum(hits) - sum(result.matched for result in results)
-    return FallbackChain(sum(hits), recovered, *classification.accuracy(hits))
+    return FallbackChain(sum(hits), recovered, *classification.accuracy(hits, level))
 
 
-def _calibration(results: list[Result]) -> Calibration | None:
-    confidences = [result.confidence for result in results if result.confidence is not None]
-    hits = [result.matched for result in results if result.confidence is not None]
-    return classification.calibration(confidences, hits) if hits else None
+def _lack(name: str, unreadable: Collection[str]) -> str:
+    return f"unreadable {name}" if name in unreadable else f"no {name} given"
 
 
 def _undefined_scores(scores: Collection[ClassScore]) -> dict[str, str]:
