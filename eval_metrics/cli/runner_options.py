@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Annotated, Any, TypedDict
 
 import typer
 
+from eval_metrics.cli.app import OptionGroup
 from eval_metrics.cli.progress import progress_bar
 from eval_metrics.cli.terminal import say
 
@@ -44,6 +45,27 @@ Resume = Annotated[
         "that errored.",
     ),
 ]
+
+
+class RunnerKeywords(TypedDict):
+    """The runner's options, as the library's functions take them."""
+
+    concurrency: int
+    timeout: float | None
+    retries: int
+    resume: bool
+
+
+def _calling(
+    concurrency: Concurrency = 1,
+    timeout: Timeout = None,
+    retries: Retries = 0,
+    resume: Resume = False,
+) -> RunnerKeywords:
+    return {"concurrency": concurrency, "timeout": timeout, "retries": retries, "resume": resume}
+
+
+Calling = Annotated[RunnerKeywords, OptionGroup(_calling)]
 
 
 @contextmanager

@@ -23,7 +23,7 @@ def routes(cli):
 def screen(routes, monkeypatch):
     """The lines that a command shows on a terminal of 80 columns, with spaces collapsed."""
     monkeypatch.setenv("COLUMNS", "80")
-    monkeypatch.setenv("TERM", "dumb")
+    monkeypatch.setenv("NO_COLOR", "1")
 
     def show(line):
         monkeypatch.setattr("sys.stdout.isatty", lambda: True)

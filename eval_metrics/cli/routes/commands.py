@@ -9,10 +9,7 @@ import typer
 from eval_metrics.cli.app import command, new_app
 from eval_metrics.cli.options import Confidence
 from eval_metrics.cli.runner_options import (
-    Concurrency,
-    Resume,
-    Retries,
-    Timeout,
+    Calling,
     logs_option,
     running,
 )
@@ -76,10 +73,8 @@ def evaluate(
     output_format: GateFormat = None,
     output: Output = None,
     verbose: Verbose = False,
-    concurrency: Concurrency = 1,
-    timeout: Timeout = None,
-    retries: Retries = 0,
-    resume: Resume = False,
+    *,
+    calling: Calling,
     show_router_logs: Annotated[bool, logs_option("--show-router-logs")] = False,
 ) -> None:
     """Score a router, or its saved predictions, and show what it confuses."""
@@ -96,12 +91,9 @@ def evaluate(
             target_accuracy=target_accuracy,
             confidence=confidence,
             output=output,
-            concurrency=concurrency,
-            timeout=timeout,
-            retries=retries,
-            resume=resume,
             show_router_logs=show_router_logs,
             progress=progress,
+            **calling,
         )
     _conclude(report, _chosen(output_format), verbose)
 
@@ -134,10 +126,8 @@ def answers(
     output_format: GateFormat = None,
     output: Output = None,
     verbose: Verbose = False,
-    concurrency: Concurrency = 1,
-    timeout: Timeout = None,
-    retries: Retries = 0,
-    resume: Resume = False,
+    *,
+    calling: Calling,
     show_answerer_logs: Annotated[bool, logs_option("--show-answerer-logs")] = False,
 ) -> None:
     """Check an application's answers against the checks in the golden set."""
@@ -150,12 +140,9 @@ def answers(
             min_accuracy=min_accuracy,
             confidence=confidence,
             output=output,
-            concurrency=concurrency,
-            timeout=timeout,
-            retries=retries,
-            resume=resume,
             show_answerer_logs=show_answerer_logs,
             progress=progress,
+            **calling,
         )
     _conclude(report, _chosen(output_format), verbose)
 
