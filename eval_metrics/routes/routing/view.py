@@ -91,7 +91,7 @@ def _confusions(summary: Summary) -> Table:
 def _routes(summary: Summary) -> Table:
     headings = (
         "Route",
-        "Questions",
+        Heading("Asked", definition="The number of questions that expect the route."),
         Heading("Precision", definition="How often the route was right when it was chosen."),
         Heading("Recall", definition="How often the route was chosen when it was expected."),
         Heading("F1", definition="The harmonic mean of precision and recall."),
