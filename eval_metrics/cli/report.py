@@ -1,6 +1,5 @@
 """The commands that make and check a paper's tables and figures: report, verify and demo."""
 
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,14 +8,12 @@ import typer
 from eval_metrics.cli import options
 from eval_metrics.cli.app import command, new_app
 from eval_metrics.cli.progress import progress_bar
-from eval_metrics.cli.terminal import emit, say, show_notices
+from eval_metrics.cli.terminal import emit, render, say, show_notices
 from eval_metrics.errors import counted
-from eval_metrics.present.formats import json_text, printable
+from eval_metrics.present.formats import printable
 
 if TYPE_CHECKING:
-    from eval_metrics.report import Report, Verification
-
-_MOST_OF_A_KIND = 20
+    from eval_metrics.report import Report
 
 app = new_app("")
 
@@ -40,11 +37,7 @@ def report(
     out_dir: Annotated[
         Path, typer.Option(metavar="DIR", help="The folder to create.", readable=False)
     ],
-    observer_db: options.ObserverDb = None,
-    runs: options.Runs = None,
-    labels: options.Labels = None,
-    bench: options.Bench = None,
-    define: options.Define = None,
+    inputs: options.Inputs,
     runs_filter: options.RunsFilter = None,
     layout: Annotated[
         Path | None,
@@ -67,7 +60,7 @@ def report(
     with progress_bar() as progress:
         result = build(
             out_dir,
-            **options.input_options(observer_db, runs, labels, bench, define),
+            **inputs,
             layout=layout,
             runs_filter=runs_filter,
             overwrite=overwrite,
@@ -81,14 +74,14 @@ def verify(
     directory: Annotated[
         Path, typer.Argument(metavar="DIR", help="A report's folder.", readable=False)
     ],
-    output_format: options.TextFormat = "text",
+    output_format: options.GateFormat = "text",
 ) -> None:
     """Exit 1 unless a report still follows from its inputs, naming what has changed."""
     import eval_metrics.report
 
     with progress_bar() as progress:
         result = eval_metrics.report.verify(directory, progress=progress)
-    emit(json_text(result.to_dict()) if output_format == "json" else _verdict(result))
+    emit(render(result, output_format))
     raise typer.Exit(0 if result.passed else 1)
 
 
@@ -113,17 +106,3 @@ def _show(result: "Report", noun: str) -> None:
     made = f"{counted(len(result.tables), 'table')} and {counted(len(result.figures), 'figure')}"
     page = printable(str(result.folder / "index.html"))
     emit(f"Wrote {made} from {counted(result.runs, noun)}. Open {page}\n")
-
-
-def _verdict(result: "Verification") -> str:
-    if result.passed:
-        files, inputs = counted(result.files, "file"), counted(result.inputs, "input")
-        return f"Verified: {files} follow from {inputs}.\n"
-    lines = []
-    for kind, group in groupby(result.changes, lambda change: change.kind):
-        found = [f"{kind} {change.path}".strip() + f": {change.message}" for change in group]
-        lines += found[:_MOST_OF_A_KIND]
-        if rest := found[_MOST_OF_A_KIND:]:
-            lines.append(f"... and {len(rest):,} more; --format json lists them all.")
-    lines.append(f"Not verified: {counted(len(result.changes), 'change')}.")
-    return "".join(f"{printable(line)}\n" for line in lines)

@@ -2,6 +2,16 @@
 
 from eval_metrics.report.building import Report, build, demo
 from eval_metrics.report.layout.items import DEFAULT_LAYOUT
-from eval_metrics.report.provenance.verification import Change, Verification, verify
+from eval_metrics.report.provenance.outcome import Change, Revision, Verification
+from eval_metrics.report.provenance.verification import verify
 
-__all__ = ["DEFAULT_LAYOUT", "Change", "Report", "Verification", "build", "demo", "verify"]
+__all__ = [
+    "DEFAULT_LAYOUT",
+    "Change",
+    "Report",
+    "Revision",
+    "Verification",
+    "build",
+    "demo",
+    "verify",
+]

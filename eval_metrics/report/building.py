@@ -92,7 +92,7 @@ def _make(
     tell = progress or (lambda _: None)
     contents = compute(sources, layout, lambda share: tell(share / 2))
     pictures, undrawn = _pictures(contents, lambda share: tell(0.5 + 0.4 * share))
-    files = pictures | text_files(contents, pictures)
+    files = pictures | text_files(contents, sources, pictures)
     files[MANIFEST] = manifest_text(sources, layout.content, contents, files).encode()
     tables, figures = (
         [exhibit.name for exhibit in contents.exhibits if exhibit.item.kind == kind]

@@ -2,12 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from eval_metrics.columns.filter.condition import runs_filter
 from eval_metrics.engine.registry import metrics_of
 from eval_metrics.engine.study import OnProgress, Study
-from eval_metrics.files.documents import read_toml
 from eval_metrics.files.section import Section
 from eval_metrics.notices import Notice
 from eval_metrics.report.exhibits.filling import CannotFillError, Exhibit, Filled, fill
@@ -18,7 +16,7 @@ from eval_metrics.runs.digests import Digests
 
 @dataclass(frozen=True)
 class Contents:
-    """`filled` and `skipped` go by the item's name, and `digests` by the input's, then by table."""
+    """`filled` and `skipped` go by the item's name. `digests` notes what was read."""
 
     layout: Layout
     runs: int
@@ -26,7 +24,7 @@ class Contents:
     filled: dict[str, Filled]
     skipped: dict[str, str]
     warnings: list[Notice]
-    digests: dict[str, dict[str, str]]
+    digests: Digests
 
     @property
     def exhibits(self) -> list[Exhibit]:
@@ -46,8 +44,6 @@ def compute(sources: Sources, document: Section, progress: OnProgress | None = N
         digests=digests,
         progress=progress,
     )
-    for path in [*inputs.definition_files, *filter(None, [sources.layout])]:
-        digests.add_document(path, read_toml(path))
 
     filled, skipped = {}, {}
     for item in layout.items:
@@ -57,11 +53,8 @@ def compute(sources: Sources, document: Section, progress: OnProgress | None = N
             skipped[item.name] = str(reason)
     selected, filter_notices = study.select(condition)
     warnings = _warnings([*study.evidence.notices, *filter_notices], filled)
-    read: dict[Path, dict[str, str]] = {path: {} for path in inputs.evidence_files()}
-    read |= digests.to_dict()
-    by_name = dict(sorted((sources.name(path), tables) for path, tables in read.items()))
     runs = int(selected.sum())
-    contents = Contents(layout, runs, sources.runs_filter, filled, skipped, warnings, by_name)
+    contents = Contents(layout, runs, sources.runs_filter, filled, skipped, warnings, digests)
     _check_names(contents.exhibits)
     return contents
 

@@ -16,11 +16,14 @@ from eval_metrics.report.exhibits.sheets import sheet
 from eval_metrics.report.latex.macros import macros
 from eval_metrics.report.latex.table import latex_table
 from eval_metrics.report.layout.items import TABLE
+from eval_metrics.report.provenance.sources import Sources
 
 INDEX = "index.html"
 
 
-def text_files(contents: Contents, pictures: Mapping[str, bytes]) -> dict[str, bytes]:
+def text_files(
+    contents: Contents, sources: Sources, pictures: Mapping[str, bytes]
+) -> dict[str, bytes]:
     """By their paths in the report. The page embeds the SVG files among `pictures`."""
     files = {}
     for exhibit in contents.exhibits:
@@ -28,11 +31,11 @@ def text_files(contents: Contents, pictures: Mapping[str, bytes]) -> dict[str, b
         if exhibit.item.kind == TABLE:
             files[f"{exhibit.stem}.md"] = markdown(exhibit)
             files[f"{exhibit.stem}.tex"] = latex_table(exhibit)
-    files |= {"numbers.tex": macros(contents.exhibits), INDEX: _page(contents, pictures)}
+    files |= {"numbers.tex": macros(contents.exhibits), INDEX: _page(contents, sources, pictures)}
     return {name: encoded(text) for name, text in files.items()}
 
 
-def _page(contents: Contents, pictures: Mapping[str, bytes]) -> str:
+def _page(contents: Contents, sources: Sources, pictures: Mapping[str, bytes]) -> str:
     def picture(exhibit: Exhibit) -> str:
         return b64encode(pictures.get(f"{exhibit.stem}.svg", b"")).decode()
 
@@ -40,6 +43,7 @@ def _page(contents: Contents, pictures: Mapping[str, bytes]) -> str:
     return fill(
         Path(__file__).with_name(f"{INDEX}.jinja"),
         contents=contents,
+        inputs=len(sources.inputs.evidence_files()),
         metrics=metrics_of(columns),
         grid_of=grid_of,
         picture=picture,

@@ -1,48 +1,36 @@
-"""Digests of what was read. A file's hash would miss the rows that are still in its WAL."""
+"""The record of what was read, from which a report takes its digests."""
 
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from eval_metrics.columns.cells import SEPARATOR, Cells
-from eval_metrics.files.tables import Table
+if TYPE_CHECKING:
+    from eval_metrics.files.tables import Table
+
+# The parts of an input that are no table of a database.
+ROWS, DOCUMENT, BYTES = "rows", "content", "bytes"
 
 
 class Digests:
-    """For each input, a digest of each of its tables. The order of rows does not count."""
+    """What each input's digests must cover: its parts that were read, each with its columns."""
 
     def __init__(self) -> None:
-        self._sums: dict[Path, dict[str, int]] = {}
-        self.columns: dict[Path, dict[str, set[str]]] = {}
+        self.parts: dict[Path, dict[str, set[str]]] = {}
 
     def add_table(self, path: Path, table: str, columns: Iterable[str]) -> None:
-        from hashlib import sha256
-
-        self.columns.setdefault(path, {}).setdefault(table, set()).update(columns)
-        if not isinstance(columns, Mapping):
-            return
-        names = sorted(columns)
-        heading = json.dumps(names).encode()
-        rows = zip(*(columns[name].split() for name in names), strict=True)
-        total = sum(int.from_bytes(sha256(SEPARATOR.join((heading, *r))).digest()) for r in rows)
-        sums = self._sums.setdefault(path, {})
-        sums[table] = (sums.get(table, 0) + total) % 2**256
+        """A table of a database. The file's own hash would miss the rows still in its WAL."""
+        self.parts.setdefault(path, {}).setdefault(table, set()).update(columns)
 
     def add_columns(self, path: Path, columns: Iterable[str]) -> None:
-        self.columns.setdefault(path, {}).setdefault("rows", set()).update(columns)
+        """Columns of a file that is one table."""
+        self.add_table(path, ROWS, columns)
+
+    def add_rows(self, table: "Table") -> None:
+        self.add_columns(table.path, table.columns)
+
+    def add_document(self, path: Path, _: object = None) -> None:
+        """JSON or TOML, whose comments and spacing do not count."""
+        self.add_table(path, DOCUMENT, ())
 
     def add_file(self, path: Path) -> None:
-        self.columns.setdefault(path, {})
-
-    def add_rows(self, table: Table) -> None:
-        cells = {name: Cells.of_texts(texts) for name, texts in table.columns.items()}
-        self.add_table(table.path, "rows", cells)
-
-    def add_document(self, path: Path, document: object) -> None:
-        self.add_table(path, "content", {"json": Cells.of([json.dumps(document, sort_keys=True)])})
-
-    def to_dict(self) -> dict[Path, dict[str, str]]:
-        return {
-            path: {table: f"{total:064x}" for table, total in sorted(sums.items())}
-            for path, sums in self._sums.items()
-        }
+        self.add_table(path, BYTES, ())

@@ -151,7 +151,7 @@ def test_another_releases_report_is_held_to_its_numbers_and_not_its_wording(repo
 @pytest.mark.parametrize(
     ("changes", "phrase"),
     [
-        ({"version": 2}, "Upgrade"),
+        ({"version": 3}, "Upgrade"),
         ({"format": "other"}, "no manifest.json of ours"),
         ({"outputs": {"../runs.csv": ""}}, "is no file of a report"),
         ({"inputs": []}, "inputs"),

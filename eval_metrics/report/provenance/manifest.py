@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,12 +14,14 @@ from eval_metrics.files.documents import read_json
 from eval_metrics.files.section import Section
 from eval_metrics.present.formats import json_text
 from eval_metrics.report.contents import Contents
-from eval_metrics.report.provenance.sources import PATH_OPTIONS, Sources
+from eval_metrics.report.provenance.digests import Digest, digests_of
+from eval_metrics.report.provenance.sources import Sources
+from eval_metrics.runs.digests import BYTES, DOCUMENT
 from eval_metrics.version import __version__
 
 MANIFEST = "manifest.json"
 FORMAT = "eval-metrics report"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _OUTPUT_NAME = re.compile(r"(\w+/)?[\w-]+\.\w+")
 
@@ -27,19 +30,38 @@ def digest(content: bytes) -> str:
     return sha256(content).hexdigest()
 
 
+def parts_read(sources: Sources, contents: Contents) -> dict[str, Mapping[str, set[str]]]:
+    """For each input, by its name, the parts that were read and their columns."""
+    inputs = sources.inputs
+    # A file that no reader has described counts whole, but for a database, whose bytes may be
+    # anywhere between it and its WAL.
+    read: dict[Path, Mapping[str, set[str]]] = {
+        path: {} if path.suffix.lower() == ".db" else {BYTES: set()}
+        for path in inputs.evidence_files()
+    }
+    documents = [*inputs.definition_files, *filter(None, [sources.layout])]
+    read |= {path: {DOCUMENT: set()} for path in documents}
+    read |= contents.digests.parts
+    return dict(sorted((sources.name(path), parts) for path, parts in read.items()))
+
+
 def manifest_text(
     sources: Sources, layout: Mapping[str, Any], contents: Contents, files: Mapping[str, bytes]
 ) -> str:
+    inputs = {
+        name: {p: each.to_dict() for p, each in digests_of(sources.locate(name), parts).items()}
+        for name, parts in parts_read(sources, contents).items()
+    }
     return json_text(
         {
             "format": FORMAT,
             "version": FORMAT_VERSION,
             "tool_version": __version__,
-            "options": {**sources.paths, "runs_filter": sources.runs_filter},
+            "options": sources.to_dict(),
             "layout": layout,
             "skipped": contents.skipped,
             "warnings": [warning.to_dict() for warning in contents.warnings],
-            "inputs": contents.digests,
+            "inputs": inputs,
             "outputs": {name: digest(files[name]) for name in sorted(files)},
         }
     )
@@ -47,10 +69,13 @@ def manifest_text(
 
 @dataclass(frozen=True)
 class Manifest:
+    """A manifest of any version. The digests of version 1 do not say which columns they cover."""
+
+    version: int
     tool_version: str
     sources: Sources
     layout: Section
-    inputs: dict[str, dict[str, str]]
+    inputs: dict[str, dict[str, Digest]]
     outputs: dict[str, str]
 
     @classmethod
@@ -67,21 +92,36 @@ class Manifest:
         for name in outputs.content:
             if not _OUTPUT_NAME.fullmatch(name):
                 raise outputs.error(name, "is no file of a report. Make the report again.")
-        paths: dict[str, list[str]] = {name: options.texts(name, []) for name in PATH_OPTIONS}
-        if "\0" in "".join([*inputs.content, *(name for each in paths.values() for name in each)]):
+        sources = Sources.stored(folder, options)
+        names = chain(inputs.content, *sources.paths.values(), *sources.systems.values())
+        if "\0" in "".join(names):
             raise document.error("", "has a path with a NUL in it. Make the report again.")
+        version = document.integer("version", 1)
         return cls(
+            version,
             document.text("tool_version"),
-            Sources(Path(os.path.realpath(folder)), paths, options.text("runs_filter", None)),
+            sources,
             document.section("layout"),
-            {name: _texts(inputs.section(name)) for name in inputs.content},
-            _texts(outputs),
+            {name: _digests(inputs.section(name), version) for name in inputs.content},
+            {name: outputs.text(name) for name in outputs.content},
         )
+
+    def unmatched_files(self, expected: Collection[str]) -> Iterator[tuple[str, str]]:
+        """Each file that only the report has, or only the inputs give, with which it is."""
+        for name in expected:
+            if name not in self.outputs:
+                yield name, "follows from the inputs, but is not in the report"
+        for name in self.outputs:
+            if name.endswith(".csv") and name not in expected:
+                yield name, "no longer follows from the inputs"
 
 
 def files_of_report(folder: Path) -> set[str]:
     return {MANIFEST, *Manifest.read(folder).outputs}
 
 
-def _texts(section: Section) -> dict[str, str]:
-    return {key: section.text(key) for key in section.content}
+def _digests(parts: Section, version: int) -> dict[str, Digest]:
+    if version == 1:
+        return {part: Digest(parts.text(part)) for part in parts.content}
+    entries = {part: parts.section(part) for part in parts.content}
+    return {p: Digest(each.text("sha256"), each.texts("columns")) for p, each in entries.items()}

@@ -4,11 +4,17 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import takewhile, zip_longest
 
 from eval_metrics.errors import quoted
 from eval_metrics.files.values import read_number
+
+SheetRow = Mapping[str, str]
+
+# Another release of NumPy or SciPy may differ in the last digits of a bound.
+TOLERANCE = 1e-9
 
 # The columns before these say which row it is.
 _FIRST_NUMBERS = ("row_count", "baseline_value")
@@ -16,60 +22,88 @@ _BETWEEN_CELLS = re.compile(r" & | \| |\}\{|(?:<[^<>]*>)+")
 _LINE_BREAK = re.compile(r"\r?\n")
 
 
-def mismatches(name: str, found: bytes, expected: bytes, tolerance: float) -> list[str]:
-    """Numbers in CSV that are within the relative `tolerance` count as equal."""
-    if found == expected:
-        return []
-    texts = found.decode("utf-8-sig", "replace"), expected.decode()
-    if name.endswith(".csv"):
+@dataclass(frozen=True)
+class Mismatch:
+    """One difference. In a sheet it has the row as stored and as it is now; either may be empty."""
+
+    message: str
+    column: str = ""
+    stored_row: SheetRow = field(default_factory=dict)
+    row: SheetRow = field(default_factory=dict)
+    tolerance: float = 0
+
+    def differs_in(self, column: str) -> bool:
+        pair = self.stored_row.get(column, ""), self.row.get(column, "")
+        return not _agree(*pair, self.tolerance)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A CSV file of a report."""
+
+    header: list[str]
+    rows: list[list[str]]
+
+    @classmethod
+    def parse(cls, content: bytes) -> "Sheet":
+        text = io.StringIO(content.decode("utf-8-sig", "replace"), newline="")
         try:
-            rows, expected_rows = (list(csv.reader(io.StringIO(t, newline=""))) for t in texts)
+            header, *rows = list(filter(None, csv.reader(text))) or [[]]
         except csv.Error:
-            return list(_in_lines(*texts))
-        return list(_in_sheet(rows, expected_rows, tolerance))
-    return list(_in_lines(*texts))
+            return cls([], [])
+        return cls(header, rows)
+
+    @property
+    def key_columns(self) -> list[str]:
+        return list(takewhile(lambda name: name not in _FIRST_NUMBERS, self.header))
+
+    def by_key(self, columns: list[str]) -> dict[tuple[str, ...], SheetRow]:
+        rows = (dict(zip_longest(self.header, row, fillvalue="")) for row in self.rows)
+        return {tuple(row.get(name, "") for name in columns): row for row in rows}
 
 
-def _in_sheet(found: list[list[str]], expected: list[list[str]], tolerance: float) -> Iterator[str]:
-    header = expected[0]
-    if found[:1] != [header]:
-        yield "its columns are not those that the inputs give"
-        return
-    keys = len(list(takewhile(lambda name: name not in _FIRST_NUMBERS, header)))
-    rows, expected_rows = (
-        {tuple(r[:keys]): r for r in each[1:] if r} for each in (found, expected)
-    )
-    for key in expected_rows | rows:
+def in_sheet(
+    stored: Sheet, now: Sheet, tolerance: float, passed_over: Collection[str] = ()
+) -> Iterator[Mismatch]:
+    """In the stored sheet's columns. Numbers within the relative `tolerance` count as equal."""
+    keys = stored.key_columns
+    stored_rows, rows = stored.by_key(keys), now.by_key(keys)
+    for key in rows | stored_rows:
         place = f"row {' / '.join(filter(None, key)) or 1}"
-        if key not in rows or key not in expected_rows:
-            yield f"{place}: " + ("is missing" if key not in rows else "is not in the inputs")
+        before, after = stored_rows.get(key, {}), rows.get(key, {})
+        if not before or not after:
+            problem = "is not in the inputs" if before else "is missing"
+            yield Mismatch(f"{place}: {problem}", "", before, after)
             continue
-        for column, *pair in zip_longest(header, rows[key], expected_rows[key], fillvalue=""):
-            if not _agree(pair[0], pair[1], tolerance):
-                yield f"{place}, column {column}: {_contrast(*pair)}"
-    if len(found) != len(expected) and rows.keys() == expected_rows.keys():
-        yield f"has {len(found):,} lines, but the inputs give {len(expected):,}"
+        for column in before:
+            pair = before[column], after.get(column, "")
+            if column not in passed_over and not _agree(*pair, tolerance):
+                message = f"{place}, column {column}: {_contrast(*pair)}"
+                yield Mismatch(message, column, before, after, tolerance)
+    if len(stored.rows) != len(now.rows) and rows.keys() == stored_rows.keys():
+        yield Mismatch(f"has {len(stored.rows):,} rows, but the inputs give {len(now.rows):,}")
 
 
-def _agree(found: str, expected: str, tolerance: float) -> bool:
-    if found == expected:
+def in_lines(stored: bytes, now: bytes) -> Iterator[Mismatch]:
+    """Only the first, since a line that was added would shift all the rest."""
+    texts = stored.decode("utf-8-sig", "replace"), now.decode()
+    lines = zip_longest(*map(_LINE_BREAK.split, texts), fillvalue="")
+    for number, (line, expected) in enumerate(lines, 1):
+        if line != expected:
+            cells = zip_longest(*map(_BETWEEN_CELLS.split, (line, expected)), fillvalue="")
+            pair = next((pair for pair in cells if pair[0] != pair[1]), (line, expected))
+            yield Mismatch(f"line {number} ({quoted(expected)}): {_contrast(*pair)}")
+            return
+
+
+def _agree(stored: str, now: str, tolerance: float) -> bool:
+    if stored == now:
         return True
-    a, b = read_number(found), read_number(expected)
+    a, b = read_number(stored), read_number(now)
     if a is None or b is None:
         return False
     return math.isclose(a, b, rel_tol=tolerance, abs_tol=tolerance**2)
 
 
-def _in_lines(found: str, expected: str) -> Iterator[str]:
-    """Only the first, since a line that was added would shift all the rest."""
-    lines = zip_longest(_LINE_BREAK.split(found), _LINE_BREAK.split(expected), fillvalue="")
-    for number, (line, expected_line) in enumerate(lines, 1):
-        if line != expected_line:
-            cells = zip_longest(*map(_BETWEEN_CELLS.split, (line, expected_line)), fillvalue="")
-            pair = next((pair for pair in cells if pair[0] != pair[1]), (line, expected_line))
-            yield f"line {number} ({quoted(expected_line)}): {_contrast(*pair)}"
-            return
-
-
-def _contrast(found: str, expected: str) -> str:
-    return f"has {quoted(found)}, but the inputs give {quoted(expected)}"
+def _contrast(stored: str, now: str) -> str:
+    return f"has {quoted(stored)}, but the inputs give {quoted(now)}"

@@ -1,39 +1,76 @@
 """What a report is made from, named from the report's folder so that the two can move together."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Self, cast
+from typing import Any, Self, cast
 
 from eval_metrics.engine.evidence import Inputs
+from eval_metrics.engine.settings import Settings
+from eval_metrics.errors import InputError
 from eval_metrics.files.paths import Paths, StrPath, as_paths
+from eval_metrics.files.section import Section
 from eval_metrics.packs import InputOptions, PathOptions, find_inputs
 
-LAYOUT = "layout"
+LAYOUT, FILTER, SYSTEMS = "layout", "runs_filter", "systems"
 PATH_OPTIONS = (*PathOptions.__annotations__, LAYOUT)
+# Taken from the engine's own list, so that a new option cannot be forgotten.
+SETTINGS = tuple(each.name for each in fields(Settings))
 
 
 @dataclass(frozen=True)
 class Sources:
-    """`paths` has those of each option, relative to `folder`, which has no links in it."""
+    """A report's inputs and options. Paths are from `folder`, which has no links in it.
+
+    `systems` has the paths that were given as NAME=PATH, by that name.
+    """
 
     folder: Path
     paths: dict[str, list[str]]
+    systems: dict[str, list[str]]
+    settings: Settings
     runs_filter: str | None
 
     @classmethod
     def named(
         cls, folder: StrPath, inputs: InputOptions, layout: StrPath | None, runs_filter: str | None
     ) -> Self:
-        given = cast("dict[str, Paths | None]", {**inputs, LAYOUT: layout})
-        if unknown := given.keys() - PATH_OPTIONS:
+        def relative(paths: Paths | None) -> list[str]:
+            return sorted({_relative(path, folder) for path in as_paths(paths)})
+
+        given: dict[str, Any] = {**inputs, LAYOUT: layout}
+        if unknown := given.keys() - {*PATH_OPTIONS, *SETTINGS}:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-        paths = {
-            option: sorted({_relative(path, folder) for path in as_paths(given.get(option))})
-            for option in PATH_OPTIONS
+        runs = named_paths(given.get("runs"))
+        given["runs"] = [path for name, path in runs if name is None]
+        systems = {
+            system: relative(path for name, path in runs if name == system)
+            for system in sorted({name for name, _ in runs if name is not None})
         }
-        return cls(Path(os.path.realpath(folder)), paths, runs_filter)
+        paths = {option: relative(given.get(option)) for option in PATH_OPTIONS}
+        return cls(Path(os.path.realpath(folder)), paths, systems, Settings.of(given), runs_filter)
+
+    @classmethod
+    def stored(cls, folder: Path, options: Section) -> Self:
+        """From a manifest. An option that came after it was written has its default."""
+        options.allow_only([*PATH_OPTIONS, SYSTEMS, FILTER, *SETTINGS])
+        try:
+            settings = Settings.of(options.content)
+        except (InputError, TypeError, AttributeError) as error:
+            raise options.error("", f"cannot be used ({error}). Make the report again.") from None
+        systems = options.section(SYSTEMS)
+        return cls(
+            Path(os.path.realpath(folder)),
+            {name: options.texts(name, []) for name in PATH_OPTIONS},
+            {name: systems.texts(name) for name in systems.content},
+            settings,
+            options.text(FILTER, None),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        settings = asdict(self.settings) | {"column": dict(sorted(self.settings.column.items()))}
+        return {**self.paths, SYSTEMS: self.systems, FILTER: self.runs_filter, **settings}
 
     @property
     def layout(self) -> Path | None:
@@ -41,15 +78,23 @@ class Sources:
 
     @cached_property
     def inputs(self) -> Inputs:
-        found = {option: list(map(self.locate, names)) for option, names in self.paths.items()}
-        paths = {option: found[option] for option in PathOptions.__annotations__}
-        return find_inputs(cast("InputOptions", paths))
+        found: dict[str, list[Path | str]] = {
+            option: list(map(self.locate, self.paths[option]))
+            for option in PathOptions.__annotations__
+        }
+        for system, names in self.systems.items():
+            found["runs"] += [f"{system}={self.locate(name)}" for name in names]
+        return find_inputs(cast("InputOptions", found | asdict(self.settings)))
 
     def locate(self, name: str) -> Path:
         return Path(os.path.normpath(self.folder / name))
 
     def name(self, path: Path) -> str:
         return os.path.relpath(path, self.folder)
+
+
+def named_paths(runs: Paths | None) -> list[tuple[str | None, Path]]:
+    return [(None, path) for path in as_paths(runs)]
 
 
 def _relative(path: Path, folder: StrPath) -> str:

@@ -1,0 +1,96 @@
+"""Why today's methods give a cell of a version 1 report differently. No old method is kept."""
+
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from eval_metrics.files.section import Section
+from eval_metrics.report.provenance.mismatches import Mismatch
+from eval_metrics.report.provenance.version_1.inputs import columns_by_metric
+
+ERRORS = "A run that errored now counts as a run that did not pass. It used to be left out."
+DRY_RUNS = "Dry runs are now left out, since they are not measurements."
+INTERVALS = (
+    "Intervals now take the task as their unit where tasks are a sample, and those of values "
+    "within 0 to 1 stay within 0 to 1."
+)
+COMPARISONS = (
+    "Comparisons are now paired by task, keep experiments, kinds of fault and stages apart, and "
+    "test sparse counts exactly."
+)
+TELEMETRY = (
+    "Telemetry now counts only where it was being recorded, where its rows have an owner, and "
+    "where its values are known ones."
+)
+READING = (
+    "Files are now read more exactly: NA and its like are empty, stand-in values are no "
+    "measurements, letter case is ignored, and numbers are compared as numbers."
+)
+OTHER_RUNS = (
+    "Which tables and figures have values has changed, since errored runs now count, dry runs do "
+    "not, and files are read more exactly."
+)
+REFUSED = "These inputs are now refused, so their numbers cannot be made again."
+
+_BOUNDS = ("ci_low", "ci_high")
+_PLAIN_METRIC = "TaskSuccessRate"
+
+
+def reason_for(mismatch: Mismatch, own_metrics: Mapping[str, Section]) -> str | None:
+    """The correction that bears on this cell, or None if none does."""
+    before, now = mismatch.stored_row, mismatch.row
+    last = mismatch.column.rpartition(".")[2]
+    metric = (before.get("metric") or now.get("metric") or mismatch.column).partition(".")[0]
+    if _is_counted(now.get("errors")):
+        return ERRORS
+    if _is_counted(before.get("dry_runs")):
+        return DRY_RUNS
+    if last in _BOUNDS and not _has_moved(mismatch):
+        return INTERVALS
+    is_telemetry = bool(columns_by_metric().get(metric, {}).keys() - {"runs", "labels"})
+    is_comparison = "baseline_value" in (before or now)
+    if is_telemetry and (not is_comparison or _has_moved(mismatch)):
+        return TELEMETRY
+    if is_comparison:
+        return COMPARISONS
+    if _is_plain(metric, own_metrics) and _has_the_same_runs(mismatch):
+        return None
+    return READING
+
+
+def reason_for_file(name: str, skipped: Mapping[str, str]) -> str:
+    """Why a table or figure has come or gone."""
+    stem = PurePosixPath(name).stem
+    for item, why in skipped.items():
+        if stem == item or stem.startswith(f"{item}-"):
+            return f"By today's methods, {item} is skipped. {why}"
+    return OTHER_RUNS
+
+
+def _is_counted(count: str | None) -> bool:
+    return count not in (None, "", "0")
+
+
+def _is_plain(metric: str, own_metrics: Mapping[str, Section]) -> bool:
+    """Whether it reads no text, so that the same runs must give the same value."""
+    if metric in own_metrics:
+        return "numerator" not in own_metrics[metric] and "where" not in own_metrics[metric]
+    return metric == _PLAIN_METRIC
+
+
+def _has_the_same_runs(mismatch: Mismatch) -> bool:
+    return not any(map(mismatch.differs_in, ["row_count", _beside(mismatch, "n")]))
+
+
+def _has_moved(mismatch: Mismatch) -> bool:
+    """Whether the value that the cell belongs to has changed, or the runs behind it."""
+    return any(mismatch.differs_in(_beside(mismatch, name)) for name in ("value", "n"))
+
+
+def _beside(mismatch: Mismatch, name: str) -> str:
+    """The column with the value or the n of the cell's number. A table's have its name in front."""
+    if "metric" in mismatch.stored_row:
+        return name
+    number = mismatch.column
+    for suffix in (*_BOUNDS, "n", "per_run"):
+        number = number.removesuffix(f".{suffix}")
+    return number if name == "value" else f"{number}.{name}"
