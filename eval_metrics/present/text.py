@@ -13,6 +13,7 @@ Style = Callable[[str], str]
 
 _GAP = "  "
 _FILE_WIDTH = 160
+_LONGEST_RULE = 200
 _NARROWEST_TEXT = 24
 
 
@@ -109,7 +110,7 @@ def _grid(table: Table, columns: list[list[str]], widths: list[int], bold: Style
 
     head, *body = zip(*columns, strict=True)
     yield from lines(head, [True] * len(head))
-    yield "─" * (sum(widths) + len(_GAP) * (len(widths) - 1))
+    yield "─" * min(sum(widths) + len(_GAP) * (len(widths) - 1), _LONGEST_RULE)
     for row, texts in zip(table.rows, body, strict=True):
         yield from lines(texts, [cell.emphasis == "best" for cell in row.cells])
 

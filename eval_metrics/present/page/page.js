@@ -34,6 +34,8 @@ function prepare(table) {
       heading.dataset.spanned = "";
       button.dataset.spanner = heading.dataset.name.slice(0, -heading.textContent.length - 2);
     }
+    const words = heading.textContent.split(" ");
+    heading.classList.toggle("long", words.some((word) => word.length > LONG_TEXT));
     button.append(...heading.childNodes);
     heading.append(button);
     heading.addEventListener("click", () => sort(table, heading));
