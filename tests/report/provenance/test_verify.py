@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from eval_metrics.packs import InputOptions
+from eval_metrics.report import Change, Verification
+from eval_metrics.runs.digests import Digests
 from tests.report.support import FIGURE, TABLE, edit, text, write_runs
 
 
@@ -161,3 +164,65 @@ def test_a_manifest_that_cannot_be_used_is_bad_input(report, cli, changes, phras
     report(TABLE)
     change_manifest(**changes)
     assert cli("verify", "out").refused(phrase)
+
+
+def test_the_manifest_names_the_columns_of_each_digest(report, cli, database):
+    path = database(("runs", {"run_id": "x", "success_oracle_result": "pass", "mood": "a"}))
+    report(TABLE, "--observer-db", path)
+    inputs = json.loads(text("out/manifest.json"))["inputs"]
+    assert {"run_id", "passed"} <= set(inputs["../runs.csv"]["rows"]["columns"])
+    covered = inputs["../../observer.db"]["runs"]["columns"]
+    assert "success_oracle_result" in covered
+    assert "mood" not in covered
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript("UPDATE runs SET mood = 'b'")
+    assert cli("verify", "out").code == 0
+
+
+def test_a_later_release_may_read_more_columns_and_tables(report, cli, database, monkeypatch):
+    path = database(("runs", {"run_id": "x", "success_oracle_result": "pass", "mood": "a"}))
+    report(TABLE, "--observer-db", path)
+    add_table = Digests.add_table
+
+    def add_more(self, path, table, columns):
+        add_table(self, path, table, [*columns, "mood"])
+
+    monkeypatch.setattr(Digests, "add_table", add_more)
+    assert failed(cli("verify", "out"), "observer.db: has changed (runs)")
+    change_manifest(tool_version="0.0.1")
+    assert cli("verify", "out").code == 0
+
+
+def test_every_option_of_the_engine_is_recorded_and_used_again(report, cli):
+    edit("runs.csv", "lean,False", "lean,")
+    report(TABLE, "--errors", "exclude", "--tasks", "fixed")
+    options = json.loads(text("out/manifest.json"))["options"]
+    assert options.keys() >= InputOptions.__annotations__.keys()
+    assert (options["errors"], options["tasks"]) == ("exclude", "fixed")
+    assert cli("verify", "out").code == 0
+    change_manifest(options=options | {"errors": "count"})
+    assert failed(cli("verify", "out"), "row lean, column TaskSuccessRate")
+
+
+@pytest.mark.parametrize("option", [{"errors": "x"}, {"task": 1}, {"column": 1}, {"other": 1}])
+def test_an_option_that_cannot_be_used_is_bad_input(report, cli, option):
+    report(TABLE)
+    change_manifest(options=json.loads(text("out/manifest.json"))["options"] | option)
+    assert cli("verify", "out").refused("manifest.json: options")
+
+
+def test_it_is_a_gate_in_every_format(report, cli):
+    report(TABLE)
+    assert 'tests="3" failures="0"' in cli("verify", "out", "--format", "junit").out
+    Path("out/tables/t.md").unlink()
+    outcome = cli("verify", "out", "--format", "markdown")
+    assert failed(outcome, "**Not verified: 1 change.**", "| file tables/t.md | is missing |")
+
+
+def test_only_the_first_changes_of_a_kind_are_printed():
+    changes = [Change("cell", "t.csv", f"row {at}") for at in range(22)]
+    *_, last, rest = Verification(1, 1, changes).to_text().splitlines()
+    assert (last, rest) == (
+        "FAIL cell t.csv: row 19",
+        "FAIL 2 more cells: --format json lists them all.",
+    )

@@ -8,7 +8,7 @@ from eval_metrics.errors import InputError
 from eval_metrics.files.writer import encoded
 from eval_metrics.report.contents import Contents
 from eval_metrics.report.exhibits.sheets import sheet
-from eval_metrics.report.provenance.manifest import Manifest
+from eval_metrics.report.provenance.manifest import MANIFEST, Manifest
 from eval_metrics.report.provenance.mismatches import TOLERANCE, Sheet, in_sheet
 from eval_metrics.report.provenance.outcome import Change, Revision
 from eval_metrics.report.provenance.sources import Sources
@@ -52,7 +52,7 @@ def digester(manifest: Manifest) -> Callable[[str], dict[str, str]]:
 
 
 def refusal(error: InputError) -> Revision:
-    return Revision("", str(error), revisions.REFUSED)
+    return Revision(MANIFEST, str(error), revisions.REFUSED)
 
 
 def compare(
