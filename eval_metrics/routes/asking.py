@@ -2,7 +2,7 @@
 
 import inspect
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from eval_metrics.files.user_code import (
     Step,
     accepts,
 )
+from eval_metrics.files.user_code.privacy import PRIVATE_RUN_WORDS
 from eval_metrics.notices import Notice
 from eval_metrics.routes.golden.labels import folded
 from eval_metrics.routes.golden.questions import GoldenSet, Question
@@ -66,13 +67,17 @@ class Withholding:
             folded(route) for question in golden.questions for route in question.accepted_routes
         }
 
-    def texts(self, own_texts: Iterable[str]) -> Callable[[str], str]:
-        """The filter for one reply, in which even a short text of its own question is withheld."""
-        own = PrivacyFilter(own_texts)
-        return lambda text: own(self._any_question(text))
+    def text(self, text: str, question: Question | None = None) -> str:
+        """Of the question that was asked, even a short text or a rewritten one is withheld."""
+        text = self._any_question(text)
+        if not text or question is None:
+            return text
+        own = [one for one in question.private_texts() if len(one.split()) < PRIVATE_RUN_WORDS]
+        own += filter(None, [question.rewritten])
+        return PrivacyFilter(own)(text) if own else text
 
-    def route(self, route: str, withheld: Callable[[str], str]) -> str:
-        return route if folded(route) in self._known_routes else withheld(route)
+    def route(self, route: str, question: Question) -> str:
+        return route if folded(route) in self._known_routes else self.text(route, question)
 
 
 def checked_function(target: object, option: str, second: str) -> Function:

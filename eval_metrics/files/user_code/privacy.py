@@ -52,6 +52,8 @@ class PrivacyFilter:
 
     def _filter(self, text: str) -> str:
         matches = [match for match in _WORD.finditer(text) if match[1]]
+        if len(matches) < PRIVATE_RUN_WORDS and not self._short_texts:
+            return text
         words = [_folded(match[1]) for match in matches]
         private: set[int] = set()
         for length, runs in self._runs_by_length.items():

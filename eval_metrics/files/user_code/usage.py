@@ -16,16 +16,20 @@ USAGE_NAMES = {
     "output_tokens": ("output_tokens", "model_output_tokens", "completion_tokens"),
     "total_tokens": ("total_tokens", "tokens"),
 }
+_ALL_NAMES = frozenset(["usage"]).union(*USAGE_NAMES.values())
 
 
-def field(value: object, name: str) -> Any:
+def field(value: Any, name: str) -> Any:
     """A dict's entry or an object's attribute; None when it has neither."""
-    return value.get(name) if isinstance(value, Mapping) else getattr(value, name, None)
+    is_mapping = type(value) is dict or isinstance(value, Mapping)  # the first test is quicker
+    return value.get(name) if is_mapping else getattr(value, name, None)
 
 
 def read_usage(reply: object) -> Usage:
     """The amounts in a reply's own fields or in its `usage`."""
     usage: Usage = {}
+    if type(reply) is dict and _ALL_NAMES.isdisjoint(reply):
+        return usage
     for holder in (field(reply, "usage"), reply):
         if holder is None:
             continue

@@ -94,7 +94,7 @@ def _answering(golden: GoldenSet, answerer: object) -> Step:
     def read(question: Question, reply: object) -> dict[str, Any]:
         checks = question.checks and question.checks.outcomes(_answer(reply), _sources(reply))
         if route := as_label(field(reply, "route")):
-            route = withholding.route(route, withholding.texts(question.private_texts()))
+            route = withholding.route(route, question)
         return {"checks": checks, "actual_route": route}
 
     return Step(

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from enum import Enum
+from functools import lru_cache
 from numbers import Integral, Real
 
 from eval_metrics.files.section import Section
@@ -17,6 +18,8 @@ _WHOLE_FLOAT = re.compile(r"-?[0-9]+\.0")
 
 def as_label(value: object) -> str | None:
     """Text, a whole number or an enum member as a label. Anything else, or a blank, is None."""
+    if type(value) is str:  # by far the commonest, and the tests below are slow
+        return value.strip() or None
     if isinstance(value, Enum):
         value = value.value if isinstance(value.value, str) else value.name
     if isinstance(value, str | Integral):
@@ -26,6 +29,7 @@ def as_label(value: object) -> str | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def folded(text: str) -> str:
     """The form in which routes are compared: without case, and in one Unicode form."""
     return without_decimal_zero(unicodedata.normalize("NFKC", text.casefold()))

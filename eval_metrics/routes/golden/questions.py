@@ -57,7 +57,7 @@ class Question:
         return [{"role": role, "content": content} for role, content in self.turns]
 
     def private_texts(self) -> list[str]:
-        return [self.text, self.rewritten or "", *(content for _, content in self.turns)]
+        return [self.text, *(content for _, content in self.turns)]
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ def compare(
     paths = [given for given in (old, new) if not isinstance(given, ScoredReport)]
     with saving(output, paths) as destination:
         comparison = _compare(read_report(old), read_report(new), confidence)
-        destination.write(comparison.to_dict())
+        destination.write(comparison)
     return comparison
 
 

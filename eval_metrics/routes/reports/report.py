@@ -13,7 +13,7 @@ from eval_metrics.files.paths import StrPath
 from eval_metrics.files.user_code import Calls, Receipt
 from eval_metrics.files.writer import OutputFile, make_folder
 from eval_metrics.notices import Notice, Severity
-from eval_metrics.present.formats import Scalar, json_text
+from eval_metrics.present.formats import Scalar
 from eval_metrics.present.numbers import number
 from eval_metrics.present.result import Result
 from eval_metrics.present.view import Check, View
@@ -126,9 +126,9 @@ class Destination:
     path: StrPath | None = None
     file: OutputFile | None = None
 
-    def write(self, document: dict[str, Any]) -> None:
+    def write(self, result: Result) -> None:
         if self.file:
-            self.file.write(json_text(document))
+            self.file.write(result.to_json())
 
     def save(self, report: ScoredReport[Any, Any]) -> None:
         """Write the report, unless a run without one answer would replace an earlier report."""
@@ -136,7 +136,7 @@ class Destination:
             message = f"No question got an answer, so {self.path} was left as it was."
             report.warnings.append(Notice("routes.report_kept", message, "error"))
         else:
-            self.write(report.to_dict())
+            self.write(report)
 
 
 @contextmanager

@@ -1,8 +1,7 @@
 """What a router decided on each question: from its reply in any shape, or from a saved table."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from eval_metrics.errors import InputError, quoted
 from eval_metrics.files.paths import StrPath
@@ -16,8 +15,7 @@ COLUMNS = ("id", "predicted_route")
 _ROUNDING = 1e-6
 
 
-@dataclass(frozen=True, slots=True)
-class Decision:
+class Decision(NamedTuple):
     """A route, an error, or neither when the router abstained.
 
     `unreadable` names the optional fields that had to be dropped.
@@ -32,16 +30,12 @@ class Decision:
     error: str | None = None
     unreadable: Iterable[str] = ()
 
-    def to_saved(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in _FIELDS}
-
     @classmethod
     def from_saved(cls, saved: Mapping[str, Any]) -> "Decision":
-        """From `to_saved`, or from a result of a report, which has the same names."""
-        return cls(**{name: saved[name] for name in _FIELDS if name in saved})
+        """From a saved call, or from a result of a report, which has the same names."""
+        return cls(**{name: saved[name] for name in cls._fields if name in saved})
 
 
-_FIELDS = [one.name for one in fields(Decision)]
 NO_PREDICTION = Decision(error="no prediction")
 
 

@@ -15,7 +15,7 @@ from eval_metrics.routes.reports.report import ScoredReport, saving
 from eval_metrics.routes.routing import findings
 from eval_metrics.routes.routing.decisions import NO_PREDICTION, Decision, read_predictions
 from eval_metrics.routes.routing.results import RoutingResult, results_of
-from eval_metrics.routes.routing.router import Mode, routing_steps, without_private_text
+from eval_metrics.routes.routing.router import Mode, routing_steps
 from eval_metrics.routes.routing.summary import Summary, summarize
 from eval_metrics.routes.routing.view import routing_view
 from eval_metrics.stats.gate import check_threshold
@@ -149,10 +149,11 @@ def _from_file(golden: GoldenSet, path: StrPath) -> _Decided:
         for one, decision in given.items()
     }
     withholding = Withholding(golden)
-    decisions = [
-        without_private_text(saved.get(question.id, NO_PREDICTION), question, withholding)
-        for question in golden.questions
-    ]
+    decisions = []
+    for question in golden.questions:
+        made = saved.get(question.id, NO_PREDICTION)
+        route = made.actual_route and withholding.route(made.actual_route, question)
+        decisions.append(made if route == made.actual_route else made._replace(actual_route=route))
     missing = [one.id for one, made in zip(golden.questions, decisions, strict=True) if made.error]
-    unknown = [withholding.texts([])(one) for one in saved if one not in ids]
+    unknown = [withholding.text(one) for one in saved if one not in ids]
     return _Decided("predictions", decisions, list(findings.prediction_notices(missing, unknown)))

@@ -17,7 +17,7 @@ from eval_metrics.files.user_code import (
 )
 from eval_metrics.routes.asking import Function, Withholding, checked_function
 from eval_metrics.routes.golden.questions import GoldenSet, Question
-from eval_metrics.routes.routing.decisions import Decision, read_decision
+from eval_metrics.routes.routing.decisions import read_decision
 
 Mode = Literal["deterministic-router", "full-router", "as-supplied", "predictions"]
 
@@ -34,8 +34,14 @@ def routing_steps(
     withholding = Withholding(golden)
 
     def read(question: Question, reply: object) -> dict[str, Any]:
-        decision = without_private_text(read_decision(reply), question, withholding)
-        return replace(decision, question_contextualized=question.rewritten is not None).to_saved()
+        made = read_decision(reply)
+        return made._asdict() | {
+            "actual_route": made.actual_route and withholding.route(made.actual_route, question),
+            "reason": withholding.text(made.reason, question),
+            "source": withholding.text(made.source, question),
+            "candidates": [withholding.route(route, question) for route in made.candidates],
+            "question_contextualized": question.rewritten is not None,
+        }
 
     def call(question: Question) -> object:
         text = question.text if question.rewritten is None else question.rewritten
@@ -45,17 +51,6 @@ def routing_steps(
     if contextualizer is None:
         return [step], mode
     return [_contextualizing(load_code(contextualizer, beside=code)), step], mode
-
-
-def without_private_text(decision: Decision, question: Question, filters: Withholding) -> Decision:
-    withheld = filters.texts(question.private_texts())
-    return replace(
-        decision,
-        actual_route=decision.actual_route and filters.route(decision.actual_route, withheld),
-        reason=withheld(decision.reason),
-        source=withheld(decision.source),
-        candidates=tuple(filters.route(route, withheld) for route in decision.candidates),
-    )
 
 
 def _contextualizing(code: Code) -> Step:

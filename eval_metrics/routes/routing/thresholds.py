@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import itemgetter
 
 from eval_metrics.files.user_code import digest
 from eval_metrics.routes.routing.results import RoutingResult
@@ -87,15 +88,13 @@ def confident_answers(results: Sequence[RoutingResult]) -> list[tuple[float, boo
 
 
 def _operating_points(results: Sequence[RoutingResult]) -> list[OperatingPoint]:
-    points: dict[float, OperatingPoint] = {}
-    matched = 0
-    for answered, (stated, hit) in enumerate(sorted(confident_answers(results), reverse=True), 1):
-        matched += hit
-        # Equal confidences are answered together, so the last of them has the whole count.
-        points[stated] = OperatingPoint(
-            stated, answered, matched, answered / len(results), matched / answered
-        )
-    return list(points.values())
+    points, answered, matched = [], 0, 0
+    for stated, tied in groupby(sorted(confident_answers(results), reverse=True), itemgetter(0)):
+        hits = [hit for _, hit in tied]
+        answered, matched = answered + len(hits), matched + sum(hits)
+        coverage = answered / len(results)
+        points.append(OperatingPoint(stated, answered, matched, coverage, matched / answered))
+    return points
 
 
 def _half_score(results: Sequence[RoutingResult], threshold: float, level: float) -> HalfScore:
