@@ -44,8 +44,8 @@ class Cells:
         return None if JOINT.encode() in joined or SEPARATOR in string else cls(joined, count)
 
     @classmethod
-    def nulls(cls, count: int) -> "Cells":
-        return cls(SEPARATOR.join([NULL] * count), count)
+    def repeated(cls, cell: bytes, count: int) -> "Cells":
+        return cls(SEPARATOR.join([cell] * count), count)
 
     @classmethod
     def chained(cls, parts: list["Cells"]) -> "Cells":

@@ -115,7 +115,7 @@ class Texts(Column):
     The first label is ''. Labels may repeat, until `distinct` is called.
     """
 
-    labels: Any  # a Sequence[str]
+    labels: Sequence[str]
 
     @classmethod
     def of(cls, texts: Sequence[str | None]) -> "Texts":
@@ -205,7 +205,7 @@ class Texts(Column):
         return self.each(place.__getitem__, np.int32)
 
     def at(self, row: int) -> str:
-        return str(self.labels[int(self.values[row])])
+        return self.labels[int(self.values[row])]
 
     def tolist(self) -> list[str]:
         return list(self._labels_at(self.values))

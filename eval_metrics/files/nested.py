@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 from typing import Any
 
 from eval_metrics.files.documents import LENIENT, json_or_none
@@ -57,17 +57,23 @@ def split_dotted(name: str, columns: Collection[str]) -> tuple[str, str] | None:
     return None
 
 
+def parsed_cell(cell: Any) -> Any:
+    """Text as the JSON object or array that it holds, if any. Other values stay as they are."""
+    if not isinstance(cell, str):
+        return cell
+    return json_or_none(cell, LENIENT) if cell.lstrip().startswith(("{", "[")) else None
+
+
 def cell_at(cell: Any, path: str) -> str | None:
     """The text of what a dotted path leads to, in a JSON value or in the text of one.
 
     Keys match in any case and may hold dots, and a number picks from a list. None if the path
     leads nowhere, and '' if it leads to null.
     """
-    if isinstance(cell, str):
-        cell = json_or_none(cell, LENIENT) if cell.lstrip().startswith(("{", "[")) else None
-    if isinstance(cell, Mapping):
+    cell = parsed_cell(cell)
+    if isinstance(cell, dict):
         members = {str(key).strip().lower(): value for key, value in cell.items()}
-    elif isinstance(cell, Sequence):
+    elif isinstance(cell, list | tuple):
         members = {str(at): value for at, value in enumerate(cell)}
     else:
         return None

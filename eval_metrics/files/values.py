@@ -5,6 +5,7 @@ import re
 # Squares and sums of numbers up to this size stay finite.
 MAX_MAGNITUDE = 1e100
 MAX_COUNT = 2**63 - 1
+MAX_NUMBER_CHARACTERS = 400
 # What R, pandas, Python, SQL and spreadsheets write for a missing value. In lower case, "none" and
 # "na" are left out, since people use them as names of categories.
 MISSING_WORDS = frozenset(
@@ -50,7 +51,7 @@ def read_count(text: str) -> int | None:
 
 def read_number(text: str) -> float | None:
     text = text.strip()
-    if len(text) > 400 or not _NUMBER.fullmatch(text):
+    if len(text) > MAX_NUMBER_CHARACTERS or not _NUMBER.fullmatch(text):
         return None
     number = float(text) + 0.0  # -0.0 would sort and print by the order of the rows
     return number if abs(number) <= MAX_MAGNITUDE else None

@@ -42,11 +42,16 @@ __all__ = [
     "format_of",
     "is_in_memory",
     "is_table_name",
+    "path_of",
     "read_batches",
     "read_pieces",
     "read_table",
     "table_stem",
 ]
+
+
+def path_of(source: StrPath | InMemory) -> Path:
+    return source.path if isinstance(source, InMemory) else Path(source)
 
 
 def read_table(
@@ -78,7 +83,7 @@ def read_pieces(
     source: StrPath | InMemory, request: TableRequest
 ) -> Iterator["TextTable | ArrowTable"]:
     """A table in pieces, each in the form that is quickest to get. There is at least one."""
-    path = source.path if isinstance(source, InMemory) else Path(source)
+    path = path_of(source)
     try:
         if isinstance(source, InMemory):
             yield from source.pieces(request)

@@ -48,7 +48,7 @@ def _objects(
             records.bad_row(number, "is nested too deeply. Flatten it.")
         except ValueError as error:
             if request.on_summary and is_printed_summary(line):
-                request.on_summary(number)
+                request.on_summary(number, True)
                 continue
             cause = getattr(error, "msg", error)
             records.bad_row(number, f"is not valid JSON ({cause}). Write one object on each line.")

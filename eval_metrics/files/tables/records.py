@@ -8,7 +8,7 @@ from typing import Any
 
 from eval_metrics.files.documents import LENIENT
 from eval_metrics.files.nested import cell_text
-from eval_metrics.files.tables.summaries import is_summary
+from eval_metrics.files.tables.summaries import is_no_row, is_summary
 from eval_metrics.files.tables.table import TableRequest, TextTable, check_names, column_names
 
 BATCH_ROWS = 1_024
@@ -68,8 +68,8 @@ class Records:
 
     def _admits(self, line: int, record: Mapping[Any, Any]) -> bool:
         """Takes in the new keys of a record, unless it is a summary of the rows before it."""
-        if self._request.on_summary and self._names and is_summary(record, self._names):
-            self._request.on_summary(line)
+        if self._request.on_summary and self._names and is_no_row(record, self._names):
+            self._request.on_summary(line, is_summary(record, self._names))
             return False
         self._names.update(zip(record, column_names(record), strict=True))
         check_names(self._path, list(self._names.values()))

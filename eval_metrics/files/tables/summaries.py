@@ -11,7 +11,8 @@ from eval_metrics.files.values import is_verdict
 
 _PASS_AT_K = r"pass[ _]?(?:@|\^|at)[ _]?(?:\d+|k)"
 _AGGREGATE = re.compile(
-    rf"{_PASS_AT_K}|accuracy|summary|overall|rate$|^(?:mean|avg|average)|^(?:total|failed|n)$"
+    rf"{_PASS_AT_K}|accuracy|summary|overall|(?:pass|success|solve).*rate"
+    r"|^(?:mean|avg|average)|^(?:total|failed|n)$"
     r"|^(?:total|n|num)_(?:tasks|problems|samples|tests|runs|passed|correct)$"
 )
 _FAILURE = re.compile("error|exception|traceback|exit|stderr|timeout|timed_out")
@@ -20,20 +21,22 @@ _NOT_AN_ID = ("none", "", "summary", "total", "overall", "all", "average", "mean
 _PRINTED = re.compile(rf"""(?!\s*{{\s*")[^"]{{0,80}}{_PASS_AT_K}""", re.IGNORECASE)
 
 
-def is_summary(record: Mapping[Any, Any], known_keys: Collection[Any]) -> bool:
-    """For a record with keys that the rows before it do not have."""
-    old = {key: value for key, value in record.items() if key in known_keys}
-    new = {str(key).lower(): value for key, value in record.items() if key not in known_keys}
+def is_no_row(record: Mapping[Any, Any], known_keys: Collection[Any]) -> bool:
+    """Whether a record, which has keys that the rows before it lack, has no id and no outcome."""
+    values = [value for key, value in record.items() if key in known_keys]
     if any(_is_id(key) and str(value).lower() not in _NOT_AN_ID for key, value in record.items()):
         return False
-    if any(isinstance(value, bool | str) and is_verdict(str(value)) for value in old.values()):
+    if any(isinstance(value, bool | str) and is_verdict(str(value)) for value in values):
         return False
-    is_aggregate = any(map(_AGGREGATE.search, new))
-    if not any(map(_is_id, known_keys)):  # then a number may be the outcome or score of a row
-        return is_aggregate and not any(map(_is_number, old.values()))
-    if any(map(_FAILURE.search, new)):
-        return is_aggregate
-    return is_aggregate or (not old and any(map(_is_number, new.values())))
+    has_number = any(map(_is_number, values))  # which may be the outcome or the score of a row
+    if not any(map(_is_id, known_keys)):
+        return is_summary(record, known_keys) and not has_number
+    tells_of_failure = any(_FAILURE.search(str(key).lower()) for key in record)
+    return is_summary(record, known_keys) or not (has_number or tells_of_failure)
+
+
+def is_summary(record: Mapping[Any, Any], known_keys: Collection[Any]) -> bool:
+    return any(_AGGREGATE.search(str(key).lower()) for key in record if key not in known_keys)
 
 
 def is_printed_summary(line: str) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from eval_metrics.errors import InputError, listed, quoted
-from eval_metrics.files.nested import cell_at, split_dotted
+from eval_metrics.files.nested import cell_at, parsed_cell, split_dotted
 from eval_metrics.files.tables.decimal_commas import DecimalCommas
 from eval_metrics.files.tables.limits import MAX_COLUMNS
 
@@ -73,8 +73,10 @@ class Selection(NamedTuple):
     def reached(self, values: Mapping[str, Iterable[Any]]) -> dict[str, list[str | None]]:
         """The cells of each dotted name that leads somewhere in one of these rows."""
         columns = {}
+        parents = {column for column, _ in self.dotted.values()}
+        parsed = {column: list(map(parsed_cell, values[column])) for column in parents}
         for name, (column, path) in self.dotted.items():
-            cells = [cell_at(value, path) for value in values[column]]
+            cells = [cell_at(value, path) for value in parsed[column]]
             if cells.count(None) < len(cells):
                 columns[name] = cells
         return columns
@@ -87,13 +89,13 @@ class TableRequest:
     The header is the first row with one of the `required` columns; with none required, the first
     that could be one. Only the columns in `keep` are given, and its dotted names reach into JSON.
     A row that cannot be split into columns is an error, unless `on_bad_row(line, problem)` takes
-    it. With `on_summary(line)`, a summary that follows the rows of JSON is passed over.
+    it. With `on_summary(line, is_certain)`, a summary among the rows of JSON is passed over.
     """
 
     required: Collection[str]
     keep: Collection[str] | None = None
     on_bad_row: OnBadRow | None = None
-    on_summary: Callable[[int], None] | None = None
+    on_summary: Callable[[int, bool], None] | None = None
     takes_arrow: bool = False
 
     @cached_property

@@ -40,9 +40,9 @@ def test_json_lines_may_gain_keys(file, monkeypatch):
     ("content", "cause"),
     [
         ("", "is empty"),
-        ("id,passed\na,1\n", "no header with a column named run_id"),
+        ("id,ok\na,1\n", "no header with a column named run_id"),
         ('title\nrun_id,passed\n"a\nb",1\nc\n', "line 5: has 1 cell .* 'passed'"),
-        ("run_id,passed\na,1,\n", "line 2: has 3 cells"),
+        ("run_id,ok\na,1,\n", "line 2: has 3 cells"),
         ('run_id,passed\n"a,1\nb,0\n', "line 2: is not valid CSV"),
         ("m,run_id,passed\nx,a,1\nsystem,run_id,passed\n", "line 3: is a second header"),
         (

@@ -1,0 +1,191 @@
+"""Runs from a user's table, in any format. Only the columns that are needed are read."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from eval_metrics.columns.builder import CHUNK_ROWS, Builder
+from eval_metrics.columns.cells import Cells
+from eval_metrics.columns.columns import Array, Texts
+from eval_metrics.errors import InputError, counted, listed
+from eval_metrics.files.tables import (
+    InMemory,
+    NoHeaderError,
+    TableRequest,
+    TextTable,
+    path_of,
+    read_pieces,
+)
+from eval_metrics.notices import Notice
+from eval_metrics.runs.readers.table_columns import ColumnChoice, no_outcome_error
+from eval_metrics.runs.source import Source
+
+if TYPE_CHECKING:
+    from eval_metrics.files.tables.arrow import ArrowTable
+    from eval_metrics.runs.reading import Request
+
+
+class RunTables(NamedTuple):
+    """What was found in tables. One source holds all the small files that have the same columns.
+
+    The `empty` files have no row. The `others` were optional, and are no tables of runs.
+    """
+
+    sources: list[Source]
+    notices: list[Notice]
+    empty: list[Path]
+    others: list[Path]
+
+
+def read_tables(
+    tables: Sequence[Path | InMemory], request: "Request", *, optional: Collection[Path] = ()
+) -> RunTables:
+    """Unless it is `optional`, a table with no id, outcome or score is an error.
+
+    So is a file with nothing in it, if it is the only one.
+    """
+    reader = _TableReader(tables, request)
+    empty, others = [], []
+    for file, (table, path) in enumerate(zip(tables, reader.paths, strict=True)):
+        try:
+            if not reader.read(file, table):
+                empty.append(path)
+        except NoHeaderError as error:
+            if error.is_empty and (len(tables) > 1 or path in optional):
+                empty.append(path)
+            elif path in optional:
+                others.append(path)
+            else:
+                raise no_outcome_error(table, request.columns, otherwise=error) from None
+        request.advance(1)
+    return RunTables(reader.sources(), reader.notices(), empty, others)
+
+
+def empty_file_notices(paths: Sequence[Path]) -> list[Notice]:
+    message = (
+        f"There is no row in {counted(len(paths), 'run file')} ({listed(map(str, paths))}). A run "
+        "that crashed may leave such a file, and no number counts it. Give each such run a row "
+        "with an empty outcome, or remove the file."
+    )
+    return [Notice("runs.empty_file", message, partial=True)] if paths else []
+
+
+class _Gathering:
+    """The rows of one source, as they come in. A key that JSON lacks is an empty cell."""
+
+    def __init__(self, choice: ColumnChoice) -> None:
+        self._choice = choice
+        self._builder = Builder(choice.types, keep_unreadable=True, absent=b"")
+        self._lines: list[Array] = []
+        self.names: set[str] = set()
+
+    def add(self, file: int, piece: "TextTable | ArrowTable") -> None:
+        self.names.update(piece.header, piece.columns)
+        self._lines.append(np.array(piece.lines, np.int32))
+        column_of = self._choice.of(self.names)
+        present = {field: name for field, name in column_of.items() if name in piece.columns}
+        if isinstance(piece, TextTable):
+            chunk = {field: self._cells(piece, field, name) for field, name in present.items()}
+            self._builder.add(file, chunk, len(piece))
+            return
+        from eval_metrics.columns.arrow_cells import ArrowCells
+
+        arrays = {field: ArrowCells(piece.columns[name]) for field, name in present.items()}
+        self._builder.add_arrow(file, arrays, len(piece))
+
+    def _cells(self, piece: TextTable, field: str, name: str) -> Cells:
+        texts: Sequence[str | None] = piece.columns[name]
+        if self._choice.types[field].is_fractional:
+            texts = piece.number_cells(name, usually_whole=field == "duration_ms")
+        return Cells.of_texts([text or "" for text in texts] if None in texts else texts)
+
+    def source(self, paths: list[Path]) -> Source:
+        built = self._builder.build()
+        fields = self._choice.of(self.names).keys()
+        for field in built.columns.keys() - fields:  # a later key of JSON took its place
+            del built.columns[field]
+            built.unreadable.pop(field, None)
+        offered = frozenset(filter(None, self.names | fields))
+        return Source(built, paths, np.concatenate(self._lines), offered)
+
+
+class _TableReader:
+    """Reads one table after another, into as few sources as their columns allow."""
+
+    def __init__(self, tables: Sequence[Path | InMemory], request: "Request") -> None:
+        self.paths = list(map(path_of, tables))
+        self._request, self._choice = request, ColumnChoice(request)
+        self._gatherings: dict[object, _Gathering] = {}
+        self._passed_over: dict[bool, list[str]] = {True: [], False: []}
+        self._file = 0
+        self._wanted = TableRequest(
+            self._choice.required, self._choice.keep, on_summary=self._pass_over, takes_arrow=True
+        )
+
+    def read(self, file: int, table: Path | InMemory) -> int:
+        """Gives the number of rows."""
+        self._file = file
+        pieces = read_pieces(table, self._wanted)
+        first, is_whole = _first_pieces(pieces)
+        names = frozenset(name for piece in first for name in (*piece.header, *piece.columns))
+        key = names if is_whole else file
+        if key not in self._gatherings:
+            self._gatherings[key] = _Gathering(self._choice)
+            self._gatherings[key].names.update(names)
+        gathering, rows = self._gatherings[key], 0
+        for piece in chain(first, pieces):
+            gathering.add(file, piece)
+            rows += len(piece)
+        if self._request.digests and not isinstance(table, InMemory):
+            read = self._choice.of(gathering.names).values()
+            self._request.digests.add_columns(table, read)
+        return rows
+
+    def sources(self) -> list[Source]:
+        sources = [gathering.source(self.paths) for gathering in self._gatherings.values()]
+        for source in sources:
+            _require_ids(source, self._request.needs.schema.outcomes)
+        return sources
+
+    def _pass_over(self, line: int, is_summary: bool) -> None:
+        self._passed_over[is_summary].append(f"{self.paths[self._file]}, line {line}")
+
+    def notices(self) -> list[Notice]:
+        notices = []
+        if places := self._passed_over[True]:
+            message = f"A summary of the rows is not a run, and was left out: {listed(places)}."
+            notices.append(Notice("runs.summary_line", message, "info"))
+        if places := self._passed_over[False]:
+            message = (
+                f"No number counts {counted(len(places), 'line')} with no id and no outcome "
+                f"({listed(places)}). Give a run that crashed its id, and remove any other line."
+            )
+            notices.append(Notice("runs.unknown_line", message, partial=True))
+        return notices
+
+
+def _first_pieces(
+    pieces: Iterator["TextTable | ArrowTable"],
+) -> tuple[list["TextTable | ArrowTable"], bool]:
+    """The start of a table, and whether it is the whole."""
+    first, rows = [], 0
+    for piece in pieces:
+        first.append(piece)
+        if (rows := rows + len(piece)) >= CHUNK_ROWS:
+            return first, False
+    return first, True
+
+
+def _require_ids(source: Source, outcomes: list[str]) -> None:
+    if not source.has_ids or source.ids.filled.all():
+        return
+    for column in filter(None, map(source.built.columns.get, outcomes)):
+        has_outcome = column.filled if isinstance(column, Texts) else column.recorded
+        if len(rows := np.flatnonzero(has_outcome & ~source.ids.filled)):
+            raise InputError(
+                f"{source.place(int(rows[0]))}: has an outcome but no run_id. Give the run its "
+                "id, or remove the row. Without a run_id column, each row is a run."
+            )
