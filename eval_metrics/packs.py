@@ -1,6 +1,6 @@
 """The packs that the product has, and the input options that all commands share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
 from eval_metrics.agents.pack import Agents
@@ -37,7 +37,10 @@ class InputOptions(PathOptions, total=False):
     column: str | Iterable[str] | Mapping[str, str] | None
 
 
-def find_inputs(options: InputOptions) -> Inputs:
+def find_inputs(options: InputOptions, paths: Sequence[StrPath] = ()) -> Inputs:
+    """`paths` are short for `runs`."""
     if unknown := options.keys() - InputOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    return Inputs.find(PACKS, options)
+    if paths and options.get("runs") is not None:
+        raise TypeError("give the runs as plain arguments or as runs=, but not both")
+    return Inputs.find(PACKS, {**options, "runs": list(paths)} if paths else options)

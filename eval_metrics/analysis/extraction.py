@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Unpack
 
-from eval_metrics.analysis.tabular import Tabular
 from eval_metrics.columns.filter import condition as filtering
 from eval_metrics.engine.cohorts import field_names
 from eval_metrics.engine.coverage import coverage_notices, pooling_notices, summarise_nulls
@@ -12,9 +11,12 @@ from eval_metrics.engine.estimates import Estimate, Estimates
 from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.registry import MetricColumn, columns_of, metrics_of
 from eval_metrics.engine.study import OnProgress, Query, Study
+from eval_metrics.files.paths import StrPath
 from eval_metrics.notices import Notice
 from eval_metrics.packs import InputOptions, find_inputs
-from eval_metrics.present.formats import Cell
+from eval_metrics.present.formats import Scalar
+from eval_metrics.present.result import Result
+from eval_metrics.present.view import View
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, Interval, check_confidence
 from eval_metrics.stats.kinds import SCALAR
 from eval_metrics.stats.sample import Number
@@ -47,8 +49,12 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Extraction(Tabular):
-    """`null_causes` says, a line for each cause, what the nulls are waiting for."""
+class Extraction(Result):
+    """The result of `extract`: a record for each cohort.
+
+    `null_causes` says, a line for each cause, what the nulls are waiting for. `tasks` counts the
+    tasks behind the intervals, and `tasks_sampled` says what those are about.
+    """
 
     metric_set: str
     group_by: tuple[str, ...]
@@ -58,6 +64,13 @@ class Extraction(Tabular):
     null_causes: list[str]
     columns: list[MetricColumn] = field(repr=False)
     estimates: dict[str, Estimates] = field(repr=False, compare=False)
+    tasks: int
+    tasks_sampled: bool
+
+    def view(self) -> View:
+        from eval_metrics.analysis.views.extraction import extraction_view
+
+        return extraction_view(self)
 
     def estimate(self, record: int, column: MetricColumn) -> Estimate:
         return self.estimates[column.metric.name].at(record, column.key)
@@ -78,7 +91,7 @@ class Extraction(Tabular):
         warnings = [warning.to_dict() for warning in self.warnings]
         return {"metric_set": self.metric_set, **content, "warnings": warnings}
 
-    def to_rows(self) -> tuple[list[str], list[list[Cell]]]:
+    def to_rows(self) -> tuple[list[str], list[list[Scalar]]]:
         header = ["metric_set", *self.group_by, "row_count"]
         for name, metric, key in self.columns:
             header.append(name)
@@ -86,17 +99,20 @@ class Extraction(Tabular):
                 header += [f"{name}.ci_low", f"{name}.ci_high", f"{name}.n"]
         return [*header, "_notes"], [self._row(record) for record in self.records]
 
-    def _row(self, record: Record) -> list[Cell]:
-        row: list[Cell] = [self.metric_set, *record.group.values(), record.row_count]
+    def _row(self, record: Record) -> list[Scalar]:
+        row: list[Scalar] = [self.metric_set, *record.group.values(), record.row_count]
         for name, metric, key in self.columns:
             row.append(record.metrics[metric.name][key] if key else record.metrics[name])
             if interval := record.intervals.get(name):
                 row += [interval.low, interval.high, interval.n]
-        return [*row, "; ".join(f"{name}: {reason}" for name, reason in record.notes.items())]
+        notes = [f"{name}: {reason}" for name, reason in record.notes.items()]
+        if record.errors:
+            notes.append(f"errors: {record.errors}")
+        return [*row, "; ".join(notes)]
 
 
 def extract(
-    *,
+    *paths: StrPath,
     runs_filter: str | None = None,
     group_by: str | Iterable[str] | None = None,
     metric: str | Iterable[str] | None = None,
@@ -106,10 +122,10 @@ def extract(
     progress: OnProgress | None = None,
     **inputs: Unpack[InputOptions],
 ) -> Extraction:
-    """Compute the metrics, from `observer_db`, `runs`, `labels`, `bench` and `define`."""
+    """Compute the metrics. The keywords are the options of `eval-metrics extract`."""
     check_confidence(confidence)
     condition, fields = filtering.runs_filter(runs_filter), field_names(group_by)
-    files = find_inputs(inputs)
+    files = find_inputs(inputs, paths)
     named = metrics_of(files.registry.named(metric))
     in_set = files.registry.candidates(metric_set)
     study = Study(files, named or in_set, fields, [condition], progress=progress)
@@ -144,6 +160,8 @@ def extract_from(
         summarise_nulls(found),
         columns_of(metrics),
         estimates,
+        study.tasks.count(cohorts.selected),
+        study.samples_tasks(query.tasks),
     )
 
 

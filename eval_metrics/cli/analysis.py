@@ -1,8 +1,8 @@
 """The commands that read a campaign: extract, compare, gate, explain and metrics."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,11 +10,11 @@ import typer
 
 import eval_metrics
 from eval_metrics.cli import options, views
+from eval_metrics.cli.answering import answer
 from eval_metrics.cli.app import command, new_app
 from eval_metrics.cli.progress import progress_bar
-from eval_metrics.cli.terminal import emit, say, show_notices
+from eval_metrics.cli.terminal import emit, render, say, show_notices
 from eval_metrics.files.writer import OutputFile
-from eval_metrics.present.formats import csv_text, json_text
 
 if TYPE_CHECKING:
     from eval_metrics.analysis.gating import Verdict
@@ -45,9 +45,9 @@ def _show_caveats(result: "eval_metrics.Extraction | eval_metrics.Comparison | V
 @command(
     app,
     "extract",
-    "extract --observer-db observer.db --format table",
-    "extract --runs runs --group-by workload_id --format csv",
-    "extract --runs runs --runs-filter \"claim_id='C1'\" --format json",
+    "extract results --format table",
+    "extract logs --group-by system --intervals --format csv",
+    "extract --observer-db observer.db --runs-filter \"claim_id='C1'\" --format json",
 )
 def extract(
     output_format: options.TableFormat,
@@ -63,22 +63,20 @@ def extract(
     out: options.Out = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Compute the metrics of a campaign. Each is a number, or null with the reason."""
-    with _destination(out, overwrite, inputs) as write:
-        with progress_bar() as progress:
-            result = eval_metrics.extract(
-                **inputs,
-                runs_filter=runs_filter,
-                group_by=group_by,
-                metric=metric,
-                metric_set=metric_set,
-                intervals=intervals,
-                confidence=confidence,
-                progress=progress,
-            )
-            text = views.render(result, output_format, views.extraction, for_terminal=not out)
-        write(text)
-    _show_caveats(result)
+    """Compute the metrics of your runs. Each is a number, or null with the reason."""
+    answer(
+        eval_metrics.extract,
+        inputs,
+        output_format,
+        out,
+        overwrite,
+        runs_filter=runs_filter,
+        group_by=group_by,
+        metric=metric,
+        metric_set=metric_set,
+        intervals=intervals,
+        confidence=confidence,
+    )
 
 
 @command(
@@ -127,85 +125,90 @@ def compare(
 @command(
     app,
     "gate",
-    "gate --runs runs --require 'TaskSuccessRate >= 0.9'",
-    "gate --runs runs --require 'TimeToCompletion.p95_seconds < 60'",
+    "gate results --require 'TaskSuccessRate >= 0.9'",
+    "gate results --require 'TaskSuccessRate.ci_low >= 0.6'",
 )
 def gate(
-    *,
+    inputs: options.Inputs,
     require: Annotated[
         list[str] | None,
         typer.Option(metavar="'METRIC >= NUMBER'", help="What must hold. Repeatable."),
     ] = None,
-    inputs: options.Inputs,
     runs_filter: options.RunsFilter = None,
     group_by: options.GroupBy = None,
     min_runs: Annotated[
         int, typer.Option(metavar="N", help="Fail where fewer runs than this are measured.")
     ] = 1,
     allow_partial: Annotated[
-        bool, typer.Option("--allow-partial", help="Accept a metric that covers only some runs.")
+        bool, typer.Option("--allow-partial", help="Pass even though some evidence was lost.")
     ] = False,
-    output_format: options.TextFormat = "text",
+    confidence: options.Confidence = 0.95,
+    output_format: options.GateFormat = "table",
+    out: options.Out = None,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Exit 1 unless every requirement holds, in every group, on complete evidence."""
-    with progress_bar() as progress:
-        verdict = eval_metrics.gate(
-            **inputs,
-            require=require or (),
-            runs_filter=runs_filter,
-            group_by=group_by,
-            min_runs=min_runs,
-            allow_partial=allow_partial,
-            progress=progress,
-        )
-    emit(json_text(verdict.to_dict()) if output_format == "json" else views.verdict(verdict))
-    _show_caveats(verdict)
+    verdict = answer(
+        eval_metrics.gate,
+        inputs,
+        output_format,
+        out,
+        overwrite,
+        require=require or (),
+        runs_filter=runs_filter,
+        group_by=group_by,
+        min_runs=min_runs,
+        allow_partial=allow_partial,
+        confidence=confidence,
+    )
     raise typer.Exit(0 if verdict.passed else 1)
 
 
 @command(
     app,
     "explain",
-    "explain --observer-db observer.db",
-    "explain ContractViolationRate --observer-db dbs --runs runs",
+    "explain results",
+    "explain TaskSuccessRate results --list-runs",
+    "explain ContractViolationRate --observer-db observer.db",
 )
 def explain(
     *,
     metric: Annotated[
-        str | None, typer.Argument(help="Without one, shows which metrics these inputs give.")
+        str | None,
+        typer.Argument(metavar="[METRIC]", help="Without one, shows which metrics have values."),
     ] = None,
     inputs: options.Inputs,
     runs_filter: options.RunsFilter = None,
-    output_format: options.TextFormat = "text",
+    list_runs: Annotated[
+        bool,
+        typer.Option("--list-runs", help="List the runs behind the number, and those left out."),
+    ] = False,
+    output_format: options.TableFormat = "table",
 ) -> None:
     """Show where a number comes from or, for a null, what to record to get one."""
-    with progress_bar() as progress:
-        result = eval_metrics.explain(metric, **inputs, runs_filter=runs_filter, progress=progress)
-    view = views.account if metric else views.availability
-    emit(json_text(result.to_dict()) if output_format == "json" else view(result))
-    show_notices(result.warnings)
+    if metric and _is_an_input(metric):
+        metric, inputs = None, inputs | {"runs": [metric, *inputs["runs"]]}
+    answer(
+        eval_metrics.explain,
+        inputs,
+        output_format,
+        metric=metric,
+        runs_filter=runs_filter,
+        list_runs=list_runs,
+    )
 
 
-@command(app, "metrics", "metrics", "metrics --metric-set semantic --format json")
+def _is_an_input(argument: str) -> bool:
+    return os.path.exists(argument) or "/" in argument or "=" in argument
+
+
+@command(app, "metrics", "metrics", "metrics --metric-set agents --format json")
 def metrics(
     define: options.Define = None,
-    metric_set: options.MetricSet = "full",
+    metric_set: options.MetricSet = None,
     output_format: options.TableFormat = "table",
 ) -> None:
     """List the metrics, with their formulas and what they need."""
-    from eval_metrics.analysis.explanation import Description
-    from eval_metrics.engine.registry import Registry
-    from eval_metrics.packs import PACKS
+    from eval_metrics.analysis.explanation import list_metrics
 
-    registry = Registry.load(PACKS, define or [])
-    described = [
-        Description.of(each, registry.schema) for each in registry.in_set(metric_set or "full")
-    ]
-    entries = [asdict(each) for each in described]
-    if output_format == "json":
-        emit(json_text(entries))
-    elif output_format == "csv":
-        rows = ([" ".join(v) if isinstance(v, list) else v for v in e.values()] for e in entries)
-        emit(csv_text(list(entries[0]), rows))
-    else:
-        emit(views.registry(described))
+    emit(render(list_metrics(define or [], metric_set), output_format))

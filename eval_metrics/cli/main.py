@@ -1,7 +1,6 @@
 """The entry point: gathers the commands, and maps every outcome to an exit code."""
 
 import errno
-import gc
 import os
 import sys
 from typing import Annotated
@@ -84,10 +83,7 @@ def _code_being_reported(failure: BaseException | None) -> int | None:
 
 
 def main() -> None:
-    # Nearly all that we allocate lives until the end, so collecting often only costs time.
-    gc.set_threshold(100_000)
     open_closed_streams()
     code = run(sys.argv[1:])
     close_output()
-    gc.freeze()
     sys.exit(code)

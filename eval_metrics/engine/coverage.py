@@ -40,7 +40,7 @@ def coverage_notices(
 def pooling_notices(systems: list[str], field: str) -> list[Notice]:
     message = (
         f"These numbers pool {len(systems):,} systems ({listed(map(quoted, systems), most=4)}). "
-        f"Add --group-by {field} to keep them apart, or use `eval-metrics rank`."
+        f"To keep them apart, group or filter by {field}, or use `eval-metrics rank`."
     )
     return [Notice("runs.pooled_systems", message)] if systems else []
 

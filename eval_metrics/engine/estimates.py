@@ -19,8 +19,8 @@ _UNGROUPED = Cause("ungrouped output", "", "you", "No run owns a benchmark: leav
 _WHOLE_ROWS = Cause(
     "rows that are readable and not shared with other runs",
     "",
-    "the observer",
-    "Have the observer write a run_id and a readable value in each row.",
+    "whatever records them",
+    "Have each row written with its run_id and a readable value.",
 )
 
 

@@ -4,24 +4,21 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from eval_metrics.columns.columns import Array, Column, Columns, combinations
+from eval_metrics.columns.columns import Array, combinations
 from eval_metrics.columns.filter.condition import Condition
-from eval_metrics.columns.timestamps import as_texts
-from eval_metrics.columns.types import TIME
 from eval_metrics.engine.cohorts import Cohorts, labels_of
 from eval_metrics.engine.estimates import Estimates, from_summary, from_tally
 from eval_metrics.engine.evidence import Inputs, read_evidence
 from eval_metrics.engine.metric import Metric, Observable, Summary
 from eval_metrics.engine.observations import Observations
+from eval_metrics.engine.selection import Selection, select
 from eval_metrics.engine.settings import Sampling
 from eval_metrics.engine.tally import Tally
 from eval_metrics.engine.tasks import TASK_FIELDS, Tasks
-from eval_metrics.errors import counted, listed, quoted
-from eval_metrics.notices import Notice
 from eval_metrics.runs.digests import Digests
 from eval_metrics.runs.needs import Needs
 from eval_metrics.runs.reading import Request
@@ -43,13 +40,6 @@ class Query:
     group_by: Sequence[str] = ()
     confidence: float | None = None
     tasks: Sampling | None = None
-
-
-class Selection(NamedTuple):
-    """For each run, whether it is selected; and what there is to say about the choice."""
-
-    runs: Array
-    notices: list[Notice]
 
 
 class Study:
@@ -109,41 +99,7 @@ class Study:
 
     def select(self, condition: Condition | None, fields: Sequence[str] = ()) -> Selection:
         """The runs that meet the condition, dry runs aside. `fields` name the groups in notices."""
-        runs = self.evidence.runs
-        selected, notices = np.ones(len(runs), bool), []
-        if condition:
-            condition.refuse_unknown(self.evidence.fields)
-            columns = Columns({name: self._filtered(name) for name in condition.fields})
-            selected = condition.select(columns)
-            notices = condition.notices(columns, selected)
-        if (dry_runs := selected & runs["dry_run"]).any():
-            notices.append(self._dry_run_notice(dry_runs, fields or [self.system_field]))
-            if not self.settings.include_dry_runs:
-                selected = selected & ~dry_runs
-        if errored := runs.ids(selected & runs.errored):
-            notices.append(self._error_notice(errored))
-        return Selection(selected, notices)
-
-    def _filtered(self, field: str) -> Column:
-        column = self.evidence.runs.columns[field]
-        return as_texts(column) if self.evidence.schema.type_of(field) is TIME else column
-
-    def _dry_run_notice(self, dry_runs: Array, fields: Sequence[str]) -> Notice:
-        groups = Cohorts.of(self.evidence, dry_runs, fields, with_errored=True)
-        sizes = zip(groups.keys, groups.sizes.tolist(), strict=True)
-        named = [f"{size:,} of {quoted('/'.join(key))}" for key, size in sizes if any(key)]
-        which = counted(int(dry_runs.sum()), "dry run")
-        which += f" ({listed(named or self.evidence.runs.ids(dry_runs), most=12)})"
-        if self.settings.include_dry_runs:
-            return Notice("runs.rehearsal", f"The numbers include {which}.")
-        message = f"The numbers leave out {which}. Add --include-dry-runs to count dry runs."
-        return Notice("runs.dry_run", message)
-
-    def _error_notice(self, names: list[str]) -> Notice:
-        which = f"{counted(len(names), 'run')} errored ({listed(names)})"
-        if self.settings.errors == "exclude":
-            return Notice("runs.errored", f"{which}, and --errors exclude leaves such runs out.")
-        return Notice("runs.errored", f"{which}. A run that errored counts as not passed.")
+        return select(self.evidence, self.settings, condition, fields or [self.system_field])
 
     def cohorts(self, selected: Array, fields: Sequence[str] = ()) -> Cohorts:
         with_errored = self.settings.errors == "count"

@@ -38,15 +38,18 @@ class Tally:
         self.sample = Sample(values, run, cohort[kept], len(cohorts), task_of_run[run], sampled)
 
     @cached_property
+    def possible_owners_of_left_out(self) -> Array:
+        seen = self.seen
+        if not seen.sharing:
+            owners: Array = seen.run[self.left_out]
+            return owners
+        sharers = seen.sharing.runs_of(self.left_out[seen.shared])
+        return np.concatenate([seen.run[self.left_out & ~seen.shared], sharers])
+
+    @cached_property
     def lost_some(self) -> Array:
         """For each cohort, whether something that may be its own was left out."""
-        seen = self.seen
-        if seen.sharing:
-            sharers = seen.sharing.runs_of(self.left_out[seen.shared])
-            runs = np.concatenate([seen.run[self.left_out & ~seen.shared], sharers])
-        else:
-            runs = seen.run[self.left_out]
-        lost: Array = self._cohorts.count(runs) > 0
+        lost: Array = self._cohorts.count(self.possible_owners_of_left_out) > 0
         return lost
 
     @cached_property

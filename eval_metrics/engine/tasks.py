@@ -38,6 +38,8 @@ class Tasks:
         has_name = ids.filled
         keys = [texts.take(has_name).sort_keys() for texts in (datasets, ids)]
         numbers, examples = combinations(keys)
+        if (versions := labels_of(evidence, "task_version").take(has_name)).filled.any():
+            numbers, examples = _by_version(numbers, versions)
         of_run = len(examples) + np.cumsum(~has_name) - 1
         of_run[has_name] = numbers
         return cls(of_run, len(examples), tuple(fields), datasets, ids)
@@ -50,7 +52,19 @@ class Tasks:
         pairs = zip(self.datasets.take(runs).tolist(), ids, strict=True)
         return [f"{dataset}/{name}" if dataset and name else name for dataset, name in pairs]
 
+    def count(self, runs: Array) -> int:
+        """How many tasks these runs are trials of; 0 where no run names its task."""
+        return int(np.count_nonzero(np.bincount(self.of_run[runs]))) if self.named else 0
+
     def most_trials(self, systems: Array, runs: Array) -> int:
         """The most trials that every task has, in every system, among these runs."""
         cell, _ = combinations([systems[runs], self.of_run[runs]])
         return int(np.bincount(cell).min()) if len(cell) else 0
+
+
+def _by_version(numbers: Array, versions: Texts) -> tuple[Array, Array]:
+    """One id in two wordings is two tasks. A run with no version goes with a sole one."""
+    versioned = numbers[versions.filled]
+    _, distinct = combinations([versioned, versions.values[versions.filled]])
+    is_split = np.bincount(versioned[distinct], minlength=len(numbers)) > 1
+    return combinations([numbers, np.where(is_split[numbers], versions.sort_keys(), -1)])

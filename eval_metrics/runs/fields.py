@@ -160,6 +160,8 @@ OPEN_FIELDS = {
     "score": NUMBER,
     "cost_usd": NUMBER,
     "errored": BOOLEAN,
+    "outage": BOOLEAN,
+    "task_version": TEXT,
 }
 _RESULTS = {
     "passed": PASSED,
@@ -169,8 +171,9 @@ _RESULTS = {
     "model_output_tokens": COUNT,
 }
 _USUAL_RESULTS = (
-    "score", "cost_usd", "errored", "run_seconds", "cost", "duration", "latency", "latency_ms",
-    "error", "exit_code", "failure_mode", "reward", "resolved", "is_resolved", "success", "outcome",
+    "score", "cost_usd", "errored", "outage", "run_seconds", "cost", "duration", "latency",
+    "latency_ms", "error", "exit_code", "failure_mode", "reward", "resolved", "is_resolved",
+    "success", "outcome",
 )  # fmt: skip
 
 COMMON = Schema(

@@ -12,7 +12,7 @@ class Needs:
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self.fields = {"run_id", "errored", "dry_run", "dataset", *schema.outcomes}
+        self.fields = {"run_id", "errored", "dry_run", "dataset", "task_version", *schema.outcomes}
         self.outlined: set[str] = set()
 
     @property

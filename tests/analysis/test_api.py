@@ -19,7 +19,7 @@ def test_a_result_is_the_commands_json_and_a_data_frame(cli, root):
 
 def test_the_notebook_table_keeps_text_as_text(database):
     result = eval_metrics.extract(observer_db=database(run("<b>")), group_by="run_id")
-    assert "<td>&lt;b&gt;</td>" in result._repr_html_()
+    assert ">&lt;b&gt;<" in result._repr_html_()
 
 
 def test_without_pandas_the_error_says_what_to_install(database, monkeypatch):

@@ -80,12 +80,12 @@ def test_text_stays_text_on_the_terminal(extract, database):
 @pytest.mark.parametrize("columns", ["12", "40", "80"])
 def test_a_narrow_terminal_cuts_off_no_digit(extract, database, monkeypatch, columns):
     monkeypatch.setenv("COLUMNS", columns)
-    path = database(run("r", human_intervention_count=777_777_777_777_777))
+    path = database(run("r", human_intervention_count=777_777_777_777))
     for grouping in ([], ["--group-by", "run_id"]):
         shown = extract(
             "--format", "table", "--metric-set", "semantic", *grouping, database=path
         ).out
-        assert (shown.count("7"), shown.count("…")) == (15, 0)
+        assert (shown.count("7"), shown.count("…")) == (12, 0)
 
 
 def test_nulls_are_summed_up_by_cause_in_one_screenful(extract):

@@ -159,7 +159,7 @@ def test_what_users_code_prints_at_exit_stays_out_of_the_result(command, file):
         ("metrics >/dev/full", 3),
         ("--help >/dev/full", 3),
         ("extract --runs r.csv --format csv --out o.csv >&- 2>&-", 0),
-        ("extract --runs r.csv --format csv 2>&- | grep -q ^full,1,", 0),
+        ("extract --runs r.csv --format csv 2>&- | grep -q ^agents,1,", 0),
         ("gate --mistyped 2>/dev/full", 2),
         ("gate --mistyped 2>&1 | true", 2),
     ],

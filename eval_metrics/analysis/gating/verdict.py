@@ -1,0 +1,130 @@
+"""What a gate found."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
+
+from eval_metrics.analysis.views.wording import group_name
+from eval_metrics.engine.cohorts import Cohorts
+from eval_metrics.engine.estimates import Estimates
+from eval_metrics.engine.metric import Summary
+from eval_metrics.engine.study import Study
+from eval_metrics.errors import InputError, counted
+from eval_metrics.notices import Notice
+from eval_metrics.present.result import Result
+from eval_metrics.present.view import Check, View
+from eval_metrics.stats.sample import Number
+
+
+@dataclass(frozen=True)
+class Strictness:
+    """How much evidence a gate asks for. Only with `may_pool` do systems share a cohort."""
+
+    min_runs: int
+    allow_partial: bool
+    may_pool: bool
+
+    def __post_init__(self) -> None:
+        if self.min_runs < 0:
+            raise InputError(f"--min-runs is {self.min_runs}. Give a number of runs, such as 10.")
+
+    def shortfalls(self, study: Study, estimates: Estimates, cohorts: Cohorts) -> list[list[str]]:
+        """For each cohort, the ways in which its evidence is too little."""
+        basis, found = estimates.metric.basis, []
+        of_runs = {} if isinstance(basis, Summary) else study.observations(estimates.metric).doubts
+        in_doubt = {doubt: cohorts.count(runs) for doubt, runs in of_runs.items()}
+        traces = [n.message.removesuffix(".") for n in study.evidence.notices if n.partial]
+
+        def doubts(at: int) -> Iterator[str]:
+            if estimates.measured[at] < cohorts.sizes[at]:
+                yield f"measured on {estimates.measured[at]:,} of {cohorts.sizes[at]:,} runs"
+            if estimates.lost_some[at]:
+                yield f"some {basis.counts}s are left out as shared or unreadable"
+            yield from (doubt for doubt, runs in in_doubt.items() if runs[at])
+            if study.settings.errors == "exclude" and cohorts.errors[at]:
+                yield f"--errors exclude leaves out {counted(int(cohorts.errors[at]), 'run')}"
+            yield from traces
+
+        for at, measured in enumerate(estimates.measured.tolist()):
+            faults = self.partial(next(doubts(at), ""))
+            if measured < self.min_runs:
+                runs = counted(measured, "run")
+                faults.insert(0, f"measured on {runs}, under --min-runs {self.min_runs}")
+            found.append(faults)
+        return found
+
+    def partial(self, doubt: str) -> list[str]:
+        """The fault that this doubt is, if there is one and it is not accepted."""
+        if not doubt or self.allow_partial:
+            return []
+        return [f"the evidence is partial: {doubt} (--allow-partial accepts that)"]
+
+
+@dataclass(frozen=True)
+class Violation:
+    """A requirement that a cohort missed, and why."""
+
+    group: dict[str, str]
+    requirement: str
+    metric: str
+    threshold: float
+    actual: Number | None
+    reason: str
+
+
+class Finding(NamedTuple):
+    """One check. It failed if it has `faults`; otherwise `detail` says what was found."""
+
+    group: dict[str, str]
+    requirement: str
+    metric: str
+    threshold: float
+    actual: Number | None
+    faults: Sequence[str]
+    detail: str
+
+    @property
+    def check(self) -> Check:
+        name = f"{self.requirement} [{group_name(self.group)}]" if self.group else self.requirement
+        return Check(name, not self.faults, "; ".join(self.faults) or self.detail)
+
+
+@dataclass(frozen=True)
+class Verdict(Result):
+    """The result of `gate`. It is false when the gate fails, so that it can be asserted."""
+
+    findings: list[Finding] = field(repr=False)
+    errors: int
+    warnings: list[Notice]
+    null_causes: list[str]
+
+    @property
+    def violations(self) -> list[Violation]:
+        return [
+            Violation(*each[:5], "; ".join(each.faults)) for each in self.findings if each.faults
+        ]
+
+    @property
+    def passed(self) -> bool:
+        return not any(finding.faults for finding in self.findings)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "passed": self.passed,
+            "violations": list(map(asdict, self.violations)),
+            "errors": self.errors,
+            "warnings": [warning.to_dict() for warning in self.warnings],
+        }
+
+    def view(self) -> View:
+        checks = counted(len(self.findings), "check")
+        failed = f"Gate failed: {len(self.violations):,} of {checks}."
+        answer = f"Gate passed: {checks}." if self.passed else failed
+        if self.errors:
+            answer += f" {counted(self.errors, 'run')} errored."
+        return View(
+            "Gate", [answer], checks=[f.check for f in self.findings], warnings=self.warnings
+        )

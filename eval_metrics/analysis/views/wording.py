@@ -1,0 +1,30 @@
+"""The phrases and number formats that the views of several results share."""
+
+from collections.abc import Iterable, Mapping
+
+from eval_metrics.engine.registry import MetricColumn
+from eval_metrics.errors import counted
+from eval_metrics.present.numbers import NumberFormat, level
+from eval_metrics.stats.kinds import COUNT
+
+
+def format_of(column: MetricColumn, values: Iterable[float | None]) -> NumberFormat:
+    """In the metric's own unit, which is the one that a requirement is written in."""
+    values = list(values)
+    if column.key == COUNT or all(isinstance(value, int | None) for value in values):
+        return NumberFormat(0)
+    if column.metric.unit_of(column.key) == "rate":
+        return NumberFormat(3, whole=1)
+    return NumberFormat.fitting(values)
+
+
+def intervals_note(confidence: float, *, sampled: bool, tasks: int, runs: int) -> str:
+    lead = f"Brackets hold {level(confidence)} intervals"
+    if not tasks:
+        return f"{lead}, from {counted(runs, 'run')}, each of which is taken as a task of its own."
+    about = "for tasks like these" if sampled and tasks > 1 else "for just these tasks"
+    return f"{lead} {about}, from {counted(tasks, 'task')} and {counted(runs, 'run')}."
+
+
+def group_name(group: Mapping[str, str]) -> str:
+    return ", ".join(f"{field}={value}" for field, value in group.items())

@@ -1,0 +1,81 @@
+"""Which runs a query is about, and what there is to say about those that it leaves out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from eval_metrics.columns.columns import Array, Column, Columns
+from eval_metrics.columns.filter.condition import Condition
+from eval_metrics.columns.timestamps import as_texts
+from eval_metrics.columns.types import TIME
+from eval_metrics.engine.cohorts import Cohorts
+from eval_metrics.engine.evidence import Evidence
+from eval_metrics.engine.settings import Settings
+from eval_metrics.errors import counted, listed, quoted
+from eval_metrics.notices import Notice
+
+_EXAMPLES = 3
+
+
+class Selection(NamedTuple):
+    """For each run, whether it is selected; and what there is to say about the choice."""
+
+    runs: Array
+    notices: list[Notice]
+
+
+def matching(evidence: Evidence, condition: Condition | None) -> Selection:
+    """The runs that meet the condition."""
+    if condition is None:
+        return Selection(np.ones(len(evidence.runs), bool), [])
+    condition.refuse_unknown(evidence.fields)
+    columns = Columns({name: _comparable(evidence, name) for name in condition.fields})
+    selected = condition.select(columns)
+    return Selection(selected, condition.notices(columns, selected))
+
+
+def select(
+    evidence: Evidence, settings: Settings, condition: Condition | None, fields: Sequence[str]
+) -> Selection:
+    """The runs that meet the condition, dry runs aside. `fields` name the groups in notices."""
+    runs, (selected, notices) = evidence.runs, matching(evidence, condition)
+    if (dry_runs := selected & runs["dry_run"]).any():
+        notices.append(_dry_run_notice(evidence, settings, dry_runs, fields))
+        if not settings.include_dry_runs:
+            selected = selected & ~dry_runs
+    if (errored := selected & runs.errored).any():
+        which = f"{counted(int(errored.sum()), 'run')} errored ({_examples(evidence, errored)})"
+        if settings.errors == "exclude":
+            message = f"{which}, and --errors exclude leaves such runs out."
+        else:
+            message = f"{which}. A run that errored counts as one that did not pass."
+        notices.append(Notice("runs.errored", message))
+    return Selection(selected, notices)
+
+
+def _comparable(evidence: Evidence, field: str) -> Column:
+    column = evidence.runs.columns[field]
+    return as_texts(column) if evidence.schema.type_of(field) is TIME else column
+
+
+def _dry_run_notice(
+    evidence: Evidence, settings: Settings, dry_runs: Array, fields: Sequence[str]
+) -> Notice:
+    groups = Cohorts.of(evidence, dry_runs, fields, with_errored=True)
+    sizes = zip(groups.keys, groups.sizes.tolist(), strict=True)
+    named = [f"{size:,} of {quoted('/'.join(key))}" for key, size in sizes if any(key)]
+    examples = listed(named, most=12) or _examples(evidence, dry_runs)
+    which = f"{counted(int(dry_runs.sum()), 'dry run')} ({examples})"
+    if settings.include_dry_runs:
+        return Notice("runs.rehearsal", f"The numbers include {which}.")
+    message = f"The numbers leave out {which}. Add --include-dry-runs to count dry runs."
+    return Notice("runs.dry_run", message)
+
+
+def _examples(evidence: Evidence, which: Array) -> str:
+    """The first few of these runs by id, without making a name for each of a million."""
+    runs = np.flatnonzero(which)
+    order = np.argsort(evidence.runs.text("run_id").take(runs).sort_keys(), kind="stable")
+    names = ", ".join(evidence.runs.ids(runs[order[:_EXAMPLES]]))
+    return f"{names} and {len(runs) - _EXAMPLES:,} more" if len(runs) > _EXAMPLES else names
