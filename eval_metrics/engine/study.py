@@ -75,6 +75,7 @@ class Study:
             self.settings.column,
             digests,
             lambda files: self._advance(files * file_share),
+            has_several_inputs=len(inputs.evidence_files()) > 1,
         )
         self.evidence = read_evidence(inputs, metrics, request)
         self._observations: dict[str, Observations] = {}

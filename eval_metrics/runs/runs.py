@@ -137,7 +137,11 @@ def _unreadable_notices(
         for name, texts in source.built.unreadable.items():
             if name not in outcomes:
                 found.setdefault(name, []).extend(
-                    (source.ids.at(row) or f"line {source.line(row)}", source.path(row).name, text)
+                    (
+                        source.ids.at(row) or f"{source.unit} {source.line(row)}",
+                        source.path(row).name,
+                        text,
+                    )
                     for row, text in texts.items()
                 )
     parts = []

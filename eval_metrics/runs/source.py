@@ -26,6 +26,8 @@ class Source:
     has_distinct_ids: bool = False
     namespace: str | None = None
     fills_in: bool = False
+    # What the numbers in `lines` count.
+    unit: str = "line"
 
     def __len__(self) -> int:
         return len(self.built.file)
@@ -49,4 +51,4 @@ class Source:
 
     def place(self, row: int) -> str:
         line = self.line(row)
-        return f"{self.path(row)}, line {line}" if line else str(self.path(row))
+        return f"{self.path(row)}, {self.unit} {line}" if line else str(self.path(row))
