@@ -1,1 +1,33 @@
-"""A reader for each format of results."""
+"""The readers of what evaluation harnesses write. A new harness is a file and a line here."""
+
+from functools import cache
+from importlib import import_module
+
+from eval_metrics.runs.readers.log import Reader
+from eval_metrics.runs.readers.outline import Outline
+
+# Each module has a READER, and is imported only once a file with one of its suffixes is met.
+REGISTRY = {
+    "harbor": (".json",),
+    "inspect_ai": (".eval", ".json"),
+    "lm_eval": (".json", ".jsonl"),
+    "terminal_bench": (".json",),
+    "promptfoo": (".json",),
+    "tau_bench": (".json",),
+    "swe_bench": (".json",),
+    "junit": (".xml",),
+}
+
+
+def reader_of(file: Outline) -> Reader | None:
+    """The reader that knows this file, if any does."""
+    for module, suffixes in REGISTRY.items():
+        if file.suffix in suffixes and _reader(module).knows(file):
+            return _reader(module)
+    return None
+
+
+@cache
+def _reader(module: str) -> Reader:
+    reader: Reader = import_module(f"{__name__}.{module}").READER
+    return reader

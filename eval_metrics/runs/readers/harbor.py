@@ -1,0 +1,230 @@
+"""Harbor: `<job>/result.json`, and a `<job>/<trial>/result.json` for each trial."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from msgspec import UNSET, Struct, UnsetType, field
+
+from eval_metrics.errors import counted
+from eval_metrics.files.paths import reading
+from eval_metrics.notices import Notice
+from eval_metrics.runs.readers import checks
+from eval_metrics.runs.readers.log import (
+    HarnessLog,
+    LoggedRun,
+    Logs,
+    Reader,
+    UnusableLogError,
+    folder_above,
+    measured,
+    measured_tokens,
+    setup_of,
+)
+from eval_metrics.runs.readers.outline import Outline, read_as
+
+_RESULT = "result.json"
+
+
+class _Model(Struct):
+    name: str
+
+
+class _Agent(Struct):
+    name: str = "unknown"
+    version: str | None = None
+    model_info: _Model | None = None
+
+
+class _AgentSettings(Struct):
+    kwargs: Any = None
+
+
+class _TrialSettings(Struct):
+    agent: _AgentSettings = field(default_factory=_AgentSettings)
+
+
+class _Spent(Struct):
+    n_input_tokens: int | None = None
+    n_output_tokens: int | None = None
+    cost_usd: float | None = None
+
+
+class _Verdict(Struct):
+    rewards: dict[str, float | None] | None = None
+
+
+class _Exception(Struct):
+    exception_type: str | None = None
+
+
+class _Step(Struct):
+    agent_result: _Spent | None = None
+    exception_info: _Exception | None = None
+
+
+class _Tally(Struct):
+    metrics: list[dict[str, Any]] = []
+    reward_stats: dict[str, dict[float, list[str]]] = {}
+
+
+class _JobStats(Struct):
+    n_cancelled_trials: int = 0
+    evals: dict[str, _Tally] = {}
+
+
+class _HarborResult(_Step):
+    """A job's file, which has `n_total_trials`, or else a trial's."""
+
+    n_total_trials: int | None = None
+    stats: _JobStats = field(default_factory=_JobStats)
+    trial_results: "list[_HarborResult] | None" = None
+    task_name: str | None = None
+    trial_name: str | None = None
+    source: str | None = None
+    config: _TrialSettings = field(default_factory=_TrialSettings)
+    agent_info: _Agent = field(default_factory=_Agent)
+    verifier_result: _Verdict | None = None
+    step_results: list[_Step] | None = None
+    reward_valid: bool | UnsetType = UNSET
+    started_at: str | None = None
+    finished_at: str | None = None
+
+    @property
+    def rewards(self) -> dict[str, float | None]:
+        if self.reward_valid is False or self.verifier_result is None:
+            return {}
+        return self.verifier_result.rewards or {}
+
+    @property
+    def names(self) -> list[str]:
+        """The agent, and its model if it has one."""
+        model = self.agent_info.model_info
+        return [self.agent_info.name, model.name] if model else [self.agent_info.name]
+
+
+def _is_trial(file: Outline) -> bool:
+    return file.keys() >= {"task_name", "agent_info"}
+
+
+def _knows(file: Outline) -> bool:
+    return _is_trial(file) or file.keys() >= {"n_total_trials", "stats"}
+
+
+def _fills_folder(file: Outline) -> bool:
+    return file.path.name == _RESULT and _is_trial(file)
+
+
+def _read(paths: list[Path], score: str | None) -> Logs:
+    jobs: dict[Path, dict[Path, _HarborResult]] = {}
+    pending, seen = list(paths), set(map(str, paths))
+    for path in pending:
+        try:
+            result = read_as(path, _HarborResult, "Harbor")
+        except UnusableLogError as error:
+            yield error
+            continue
+        folder = path.parent
+        if path.name == _RESULT and result.n_total_trials is None:
+            folder = folder_above(folder)
+        elif path.name == _RESULT:
+            pending += _trial_files(folder, seen)
+        jobs.setdefault(folder, {})[path] = result
+    for folder, files in jobs.items():
+        yield from _job_logs(folder, files, score)
+
+
+def _trial_files(job: Path, seen: set[str]) -> list[Path]:
+    """Those of a job's trials that were not named with it."""
+    prefix = "" if job == Path() else os.path.join(job, "")
+    with reading(job):
+        names = [f"{prefix}{name}/{_RESULT}" for name in sorted(os.listdir(job))]
+    return [Path(name) for name in names if name not in seen and os.path.isfile(name)]
+
+
+def _job_logs(folder: Path, files: dict[Path, _HarborResult], score: str | None) -> Logs:
+    job = next((each for each in files.values() if each.n_total_trials is not None), None)
+    found = [*(job.trial_results or [] if job else []), *files.values()]
+    trials = list({t.trial_name or id(t): t for t in found if t.task_name is not None}.values())
+    names = sorted({name: 0 for t in trials for name in t.rewards}, key=lambda n: n != "reward")
+    chosen = score or next(iter(names), "reward")
+    systems: dict[tuple[str, int], list[_HarborResult]] = {}
+    for trial in trials:
+        key = "/".join(trial.names), setup_of(trial.config.agent.kwargs)
+        systems.setdefault(key, []).append(trial)
+    for (system, setup), own in systems.items():
+        log = HarnessLog(folder, list(files), system=system, setup=setup, scores=names)
+        log.lacks_score = bool(names) and chosen not in names
+        if not log.lacks_score:
+            log.runs = [_run(trial, chosen) for trial in own]
+            log.notices = _own_figure(folder, own, chosen)
+        yield log
+    if job:
+        yield HarnessLog(folder, list(files), notices=_job_notices(folder, job, trials))
+
+
+def _run(trial: _HarborResult, chosen: str) -> LoggedRun:
+    steps = [trial, *(trial.step_results or [])]
+    spent = [step.agent_result for step in steps if step.agent_result]
+    spent = spent[:1] if trial.agent_result else spent
+    failures = [step.exception_info.exception_type for step in steps if step.exception_info]
+    input_tokens, output_tokens = measured_tokens(
+        _total([each.n_input_tokens for each in spent]),
+        _total([each.n_output_tokens for each in spent]),
+    )
+    score = trial.rewards.get(chosen)
+    agent = trial.agent_info
+    return LoggedRun(
+        task_id=trial.task_name or "",
+        run_id=trial.trial_name,
+        dataset=trial.source,
+        score=score,
+        errored=score is None,
+        cost_usd=measured(_total([each.cost_usd for each in spent])),
+        model_input_tokens=input_tokens,
+        model_output_tokens=output_tokens,
+        start_time=trial.started_at,
+        end_time=trial.finished_at,
+        metadata={
+            "agent": agent.name,
+            "version": agent.version,
+            "model": agent.model_info and agent.model_info.name,
+            "exception_type": failures[0] if failures else "",
+        },
+    )
+
+
+def _total(amounts: list[float | None]) -> float | None:
+    known = [amount for amount in amounts if amount is not None]
+    return sum(known) if known else None
+
+
+def _own_figure(folder: Path, trials: list[_HarborResult], chosen: str) -> list[Notice]:
+    """Harbor leaves out a trial whose reward is not valid. Before it had that key, it counted 0."""
+    valid = [trial for trial in trials if trial.reward_valid is not False]
+    figure = checks.mean(trial.rewards.get(chosen) or 0 for trial in valid)
+    left_out = len(trials) - len(valid)
+    return checks.figure_without_errors(folder, "Harbor", f"mean {chosen}", figure, left_out)
+
+
+def _job_notices(folder: Path, job: _HarborResult, trials: list[_HarborResult]) -> list[Notice]:
+    if cancelled := job.stats.n_cancelled_trials:
+        return [checks.unfinished(folder, f"has {counted(cancelled, 'cancelled trial')}")]
+    notices = checks.missing_trials(folder, job.n_total_trials, len(trials))
+    by_key: dict[str, list[_HarborResult]] = {}
+    for trial in trials:
+        by_key.setdefault("__".join([*trial.names, trial.source or "adhoc"]), []).append(trial)
+    for key, tally in job.stats.evals.items():
+        own = [trial for trial in by_key.get(key, []) if trial.reward_valid is not False]
+        for name, by_value in tally.reward_stats.items():
+            stated = sum(value * len(names) for value, names in by_value.items())
+            total = sum(trial.rewards.get(name) or 0 for trial in own)
+            notices += checks.disagreement(folder, f"total {name}", stated, total)
+        means = [each["mean"] for each in tally.metrics if isinstance(each.get("mean"), float)]
+        if means and own and len({name for trial in own for name in trial.rewards}) == 1:
+            mean = checks.mean(next(iter(trial.rewards.values()), 0) or 0 for trial in own)
+            notices += checks.disagreement(folder, "mean reward", means[0], mean)
+    return notices[:1]
+
+
+READER = Reader(_knows, _read, _fills_folder)

@@ -1,0 +1,124 @@
+"""Tell what a file is, and take from JSON only the keys that are wanted."""
+
+import json
+import os
+from collections.abc import Callable, KeysView
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from eval_metrics.errors import InputError
+from eval_metrics.files.paths import reading, require_regular_file
+from eval_metrics.runs.readers.log import UnusableLogError
+
+MAX_LOG_BYTES = 2 << 30
+
+T = TypeVar("T")
+
+
+class Outline:
+    """A file that a reader may know. It is opened only if a reader asks for its keys."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.suffix = path.suffix.lower()
+        self.is_damaged = False
+        self._known: dict[tuple[str, ...], dict[str, Any]] = {}
+
+    @cached_property
+    def _top(self) -> Any:
+        if self.suffix != ".json":
+            return None
+        try:
+            return _one_level(read_bytes(self.path))
+        except (ValueError, RecursionError):
+            self.is_damaged = True
+            return None
+
+    @property
+    def is_object(self) -> bool:
+        return isinstance(self._top, dict)
+
+    def keys(self, *inside: str) -> KeysView[str]:
+        """The keys of the JSON object under these keys. An array stands for its first item."""
+        return self._members(inside).keys()
+
+    def first_key(self, *inside: str) -> str:
+        return next(iter(self.keys(*inside)), "")
+
+    def _members(self, inside: tuple[str, ...]) -> dict[str, Any]:
+        if inside not in self._known:
+            try:
+                value = _one_level(self._members(inside[:-1])[inside[-1]]) if inside else self._top
+                value = _one_level(value[0]) if isinstance(value, list) else value
+            except (LookupError, ValueError, RecursionError):
+                value = None
+            self._known[inside] = value if isinstance(value, dict) else {}
+        return self._known[inside]
+
+
+def _one_level(data: bytes) -> Any:
+    """An object or an array whose values are not decoded, or else a single value."""
+    return _decode(data, _shallow_type())
+
+
+@cache
+def _shallow_type() -> Any:
+    from msgspec import Raw
+
+    return dict[str, Raw] | list[Raw] | str | float | bool | None
+
+
+def read_bytes(path: Path) -> bytes:
+    with reading(path):
+        status = os.stat(path)
+        require_regular_file(path, status)
+        require_size(path, status.st_size, MAX_LOG_BYTES)
+        with open(path, "rb", buffering=0) as file:
+            return file.read()
+
+
+def require_size(what: object, size: int, limit: int) -> None:
+    if size > limit:
+        raise InputError(
+            f"{what}: is over the limit of {limit >> 20:,} MiB for such a log. "
+            "Check that it is the right file, or split the evaluation."
+        )
+
+
+def read_as(path: Path, kind: type[T], harness: str) -> T:
+    return decode_as(read_bytes(path), kind, path, harness)
+
+
+def decode_as(data: bytes, kind: type[T], path: Path, harness: str, part: str = "") -> T:
+    """JSON as this type. Whatever the type does not name, such as a transcript, is passed over."""
+    try:
+        decoded: T = _decode(data, kind)
+    except (ValueError, RecursionError) as error:
+        where = f" in {part}" if part else ""
+        raise UnusableLogError(
+            path,
+            f"is not as {harness} writes it ({error}{where}). If it is still being written, wait "
+            "for it; otherwise copy it again, or leave it out.",
+        ) from error
+    return decoded
+
+
+def _decode(data: bytes, kind: Any) -> Any:
+    from msgspec import DecodeError, ValidationError
+
+    try:
+        return _decoder(kind)(data)
+    except ValidationError:
+        raise
+    except DecodeError:
+        # Python writes NaN and halves of characters, which JSON does not have.
+        value = json.loads(bytes(data), parse_constant=lambda _: None)
+        return _decoder(kind)(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+
+
+@cache
+def _decoder(kind: Any) -> Callable[[bytes], Any]:
+    from msgspec.json import Decoder
+
+    return Decoder(kind).decode
