@@ -101,6 +101,10 @@ class Table:
         used = {mark for row in self.rows for cell in row.cells for mark in cell.marks}
         return {mark: meaning for mark, meaning in self.footnotes.items() if mark in used}
 
+    @property
+    def definitions(self) -> dict[str, str]:
+        return {each.text: each.definition for each in self.headings if each.definition}
+
     def column(self, at: int) -> list[Cell]:
         return [row.cells[at] for row in self.rows]
 

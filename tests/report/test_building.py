@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import matplotlib
@@ -63,3 +64,14 @@ assert eval_metrics.report.verify("out").passed
 print({"typer", "rich", "matplotlib"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_reports_built_in_threads_are_the_same_and_leave_matplotlib_as_it_was(project):
+    Path("paper.toml").write_text(FIGURE)
+    with matplotlib.rc_context({"font.size": 20}):
+        before = matplotlib.rcParams.copy()
+        build("alone", runs="runs.csv", layout="paper.toml")
+        with ThreadPoolExecutor(3) as pool:
+            list(pool.map(lambda name: build(name, runs="runs.csv", layout="paper.toml"), "abc"))
+        assert matplotlib.rcParams.copy() == before
+    assert [tree(name) for name in "abc"] == [tree("alone")] * 3

@@ -92,7 +92,8 @@ def _of_file(path: Path, part: str, columns: Sequence[str]) -> str:
 def _file_rows(path: Path, columns: Sequence[str]) -> Iterator[tuple[object, ...]]:
     for batch in read_batches(path, columns, columns):
         absent = [None] * len(batch)
-        yield from zip(*(batch.columns.get(name, absent) for name in columns), strict=True)
+        cells = ([cell or "" for cell in batch.columns.get(name, absent)] for name in columns)
+        yield from zip(*cells, strict=True)
 
 
 def _of_rows(rows: Iterable[tuple[object, ...]]) -> str:
