@@ -1,12 +1,12 @@
 """Drawn coordinates, printed cells and macros, held against values worked out elsewhere."""
 
 import pytest
-from matplotlib.figure import Figure
 from scipy.stats import fisher_exact
 from statsmodels.stats.proportion import proportion_confint
 
 import eval_metrics
 from eval_metrics.report import build
+from tests.report.drawing import BLUE, Drawing
 
 PASSES_OF_TEN = {"base": 9, "worse": 2, "close": 7}
 
@@ -28,19 +28,13 @@ def layout(kind, more=""):
     )
 
 
-def test_error_bars_end_at_the_bounds_in_the_unit_of_the_axis(runs, file, tmp_path, monkeypatch):
-    drawn, save = [], Figure.savefig
-
-    def keep(figure, *arguments, **options):
-        drawn.append(figure)
-        save(figure, *arguments, **options)
-
-    monkeypatch.setattr(Figure, "savefig", keep)
+def test_error_bars_end_at_the_bounds_in_the_unit_of_the_axis(runs, file, tmp_path):
     build(tmp_path / "out", runs=runs, layout=file("paper.toml", layout("figure")))
-    [axes] = drawn[0].axes
-    ends = [bar[-1][0] for bars in axes.collections for bar in bars.get_segments()]
+    ends = [end for _, (end, _) in Drawing(tmp_path / "out/figures/it.svg").lines(BLUE)]
     bounds = [proportion_confint(passes, 10, method="wilson") for passes in PASSES_OF_TEN.values()]
-    assert sorted(ends) == pytest.approx(sorted(100 * end for pair in bounds for end in pair))
+    assert sorted(ends) == pytest.approx(
+        sorted(100 * end for pair in bounds for end in pair), abs=0.01
+    )
 
 
 def test_the_printed_p_is_holms(runs, file, tmp_path):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from eval_metrics.errors import InputError, quoted
-from eval_metrics.files.tables import Table, read_table
+from eval_metrics.files.tables import TextTable, read_table
 from eval_metrics.files.values import read_amount, read_boolean, read_count
 from eval_metrics.runs.digests import Digests
 
@@ -93,7 +93,7 @@ def read_benchmarks(paths: list[Path], digests: Digests | None) -> dict[str, Ben
     return benchmarks
 
 
-def _summaries(table: Table, form: _Format) -> Benchmark:
+def _summaries(table: TextTable, form: _Format) -> Benchmark:
     table.require([*form.keys, *form.required, "samples"])
     figures = [name for name in form.required + form.optional if name in table.columns]
     cells = {
@@ -104,20 +104,17 @@ def _summaries(table: Table, form: _Format) -> Benchmark:
     def read(name: str, row: int, reader: Callable[[str], Any], expected: str) -> Any:
         text = cells[name][row] or ""
         if (value := reader(text)) is None:
-            raise InputError(
-                f"{table.path}, line {table.lines[row]}: {name} is {quoted(text)}. "
-                f"Write {expected}."
-            )
+            raise InputError(f"{table.place(row)}: {name} is {quoted(text)}. Write {expected}.")
         return value
 
     summaries: Benchmark = {}
-    for row, line in enumerate(table.lines):
+    for row in range(len(table.lines)):
         parts = tuple(read(name, row, form.read_key, form.expected_key) for name in form.keys)
         key = parts if len(parts) > 1 else parts[0]
         if key in summaries:
             which = ", ".join(f"{name} {quoted(cells[name][row])}" for name in form.keys)
             raise InputError(
-                f"{table.path}, line {line}: a second row with {which}, and percentiles cannot "
+                f"{table.place(row)}: a second row with {which}, and percentiles cannot "
                 "be pooled. Keep one."
             )
         summaries[key] = {"samples": read("samples", row, read_count, "a whole number")} | {

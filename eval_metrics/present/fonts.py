@@ -53,10 +53,10 @@ class Fonts:
         weight = "bold" if bold else "normal"
         if not self._is_common:
             generic = _GENERIC[self._style][-1]
-            return FontProperties([*self._families, generic], weight=weight, size=size)
+            return FontProperties(family=[*self._families, generic], weight=weight, size=size)
         # The family is for an SVG's viewer. Matplotlib itself draws from the file.
         families, file = self._families + _GENERIC[self._style], self._files[bold]
-        return FontProperties(families, weight=weight, size=size, fname=_cut_down(file))
+        return FontProperties(family=families, weight=weight, size=size, fname=_cut_down(file))
 
     def drawable(self, text: str) -> str:
         """A letter that no font has is spelt out: empty boxes would all look alike."""

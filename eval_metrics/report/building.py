@@ -14,8 +14,9 @@ from eval_metrics.files.section import Section
 from eval_metrics.files.writer import writing
 from eval_metrics.notices import Notice
 from eval_metrics.packs import InputOptions
-from eval_metrics.report.contents import Contents, compute
-from eval_metrics.report.latex.text import beyond_latin
+from eval_metrics.present.latex.text import beyond_latin
+from eval_metrics.report import exhibit_files
+from eval_metrics.report.contents import compute
 from eval_metrics.report.layout.items import DEFAULT_LAYOUT, FIGURE, TABLE
 from eval_metrics.report.provenance.manifest import MANIFEST, files_of_report, manifest_text
 from eval_metrics.report.provenance.sources import Sources
@@ -91,7 +92,9 @@ def _make(
 ) -> tuple[Report, dict[str, bytes]]:
     tell = progress or (lambda _: None)
     contents = compute(sources, layout, lambda share: tell(share / 2))
-    pictures, undrawn = _pictures(contents, lambda share: tell(0.5 + 0.4 * share))
+    pictures, undrawn = exhibit_files.pictures(
+        contents.exhibits, lambda share: tell(0.5 + 0.4 * share)
+    )
     files = pictures | text_files(contents, sources, pictures)
     files[MANIFEST] = manifest_text(sources, layout.content, contents, files).encode()
     tables, figures = (
@@ -100,22 +103,6 @@ def _make(
     )
     warnings = [*contents.warnings, *_font_notices(files, undrawn)]
     return Report(folder, contents.runs, tables, figures, contents.skipped, warnings), files
-
-
-def _pictures(contents: Contents, progress: OnProgress) -> tuple[dict[str, bytes], set[str]]:
-    """The files of the figures, and the letters that no font could draw."""
-    from eval_metrics.present.figures import FORMATS, saved  # Matplotlib is slow to load
-    from eval_metrics.report.figures.drawing import drawn
-
-    files: dict[str, bytes] = {}
-    undrawn: set[str] = set()
-    figures = [exhibit for exhibit in contents.exhibits if exhibit.item.kind == FIGURE]
-    for done, exhibit in enumerate(figures, 1):
-        with drawn(exhibit) as (figure, fonts):
-            files |= {f"{exhibit.stem}.{suffix}": saved(figure, suffix) for suffix in FORMATS}
-        undrawn |= fonts.missing
-        progress(done / len(figures))
-    return files, undrawn
 
 
 def _font_notices(files: dict[str, bytes], undrawn: set[str]) -> list[Notice]:

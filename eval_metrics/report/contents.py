@@ -6,19 +6,30 @@ from dataclasses import dataclass, replace
 from eval_metrics.columns.filter.condition import runs_filter
 from eval_metrics.engine.registry import metrics_of
 from eval_metrics.engine.study import OnProgress, Study
+from eval_metrics.files.documents import read_toml
 from eval_metrics.files.section import Section
 from eval_metrics.notices import Notice
-from eval_metrics.report.exhibits.filling import CannotFillError, Exhibit, Filled, fill
-from eval_metrics.report.layout.items import Layout, read_layout
+from eval_metrics.report.exhibits.exhibit import CannotFillError, Exhibit
+from eval_metrics.report.exhibits.filling import Filled, fill
+from eval_metrics.report.exhibits.fitting import fields_to_read
+from eval_metrics.report.exhibits.placeholders import columns_to_read
+from eval_metrics.report.layout.items import Layout
+from eval_metrics.report.layout.reading import read_layout
 from eval_metrics.report.provenance.sources import Sources
 from eval_metrics.runs.digests import Digests
 
 
 @dataclass(frozen=True)
 class Contents:
-    """`filled` and `skipped` go by the item's name. `digests` notes what was read."""
+    """What a report holds.
 
+    `document` is the layout as it was written. `filled` and `skipped` go by the item's name, and
+    `digests` notes what was read.
+    """
+
+    document: Section
     layout: Layout
+    study: Study
     runs: int
     runs_filter: str | None
     filled: dict[str, Filled]
@@ -30,20 +41,35 @@ class Contents:
     def exhibits(self) -> list[Exhibit]:
         return [exhibit for each in self.filled.values() for exhibit in each.exhibits]
 
+    @property
+    def findings(self) -> list[str]:
+        """The sentences that answer who leads, each once."""
+        return list(dict.fromkeys(each for exhibit in self.exhibits for each in exhibit.findings))
 
-def compute(sources: Sources, document: Section, progress: OnProgress | None = None) -> Contents:
-    """`document` is the layout."""
+
+def compute(
+    sources: Sources, document: Section | None, progress: OnProgress | None = None
+) -> Contents:
+    """`document` is the layout. With none, it is that of the pack whose data the inputs are."""
     inputs = sources.inputs
     registry, condition = inputs.registry, runs_filter(sources.runs_filter)
-    layout, digests = read_layout(document, registry, condition), Digests()
+    # Which pack that is shows only once the inputs are read, so they are read for all of them.
+    documents = {
+        pack: document or Section(read_toml(pack.layout), "the default layout")
+        for pack in inputs.packs
+    }
+    layouts = {pack: read_layout(each, registry, condition) for pack, each in documents.items()}
+    items, digests = [item for layout in layouts.values() for item in layout.items], Digests()
     study = Study(
         inputs,
-        metrics_of(column for item in layout.items for column in item.columns),
-        [name for item in layout.items for name in item.fields],
-        [condition, *(item.condition for item in layout.items)],
+        metrics_of(column for item in items for column in columns_to_read(item, registry)),
+        [name for item in items for name in fields_to_read(item)],
+        [condition, *(item.condition for item in items)],
         digests=digests,
         progress=progress,
     )
+    document, layout = documents[study.evidence.pack], layouts[study.evidence.pack]
+    selected, filter_notices = study.select(condition)
 
     filled, skipped = {}, {}
     for item in layout.items:
@@ -51,10 +77,11 @@ def compute(sources: Sources, document: Section, progress: OnProgress | None = N
             filled[item.name] = fill(study, item, layout)
         except CannotFillError as reason:
             skipped[item.name] = str(reason)
-    selected, filter_notices = study.select(condition)
     warnings = _warnings([*study.evidence.notices, *filter_notices], filled)
-    runs = int(selected.sum())
-    contents = Contents(layout, runs, sources.runs_filter, filled, skipped, warnings, digests)
+    runs = int(study.cohorts(selected).sizes.sum())
+    contents = Contents(
+        document, layout, study, runs, sources.runs_filter, filled, skipped, warnings, digests
+    )
     _check_names(contents.exhibits)
     return contents
 

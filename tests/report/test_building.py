@@ -30,7 +30,7 @@ def test_overwrite_replaces_a_report_and_nothing_else(report):
     report(TABLE)
     assert report(TABLE).refused("--overwrite")
     assert report(TABLE.replace('"t"', '"u"'), "--overwrite").code == 0
-    assert sorted(os.listdir("out/tables")) == ["u.csv", "u.md", "u.tex"]
+    assert sorted(os.listdir("out/tables")) == ["u.csv", "u.md", "u.pdf", "u.tex"]
     Path("out/tables/mine.tex").touch()
     assert report(TABLE, "--overwrite").refused("tables/mine.tex")
     Path("out/manifest.json").write_text('{"outputs": {}}')

@@ -24,11 +24,13 @@ def as_text(values):
 
 
 def test_it_has_every_item_in_every_format(demo_folder):
-    tables = [f"tables/{t}.{s}" for t in ("main-E1", "ablation") for s in ("csv", "md", "tex")]
+    tables = [
+        f"tables/{t}.{s}" for t in ("main-E1", "ablation") for s in ("csv", "md", "pdf", "tex")
+    ]
     figures = [
         f"figures/{name}.{suffix}"
         for name in ("success", "routing", "faults", "reuse", "overhead")
-        for suffix in ("csv", "pdf", "png", "svg")
+        for suffix in ("csv", "pdf", "png", "svg", "tex")
     ]
     expected = {*tables, *figures, "numbers.tex", "index.html", "manifest.json"}
     assert set(tree(demo_folder / "report")) == expected
@@ -87,5 +89,5 @@ def test_the_figures_are_extracts(demo_folder, inputs, name, group_by, runs_filt
 
 def test_nanoseconds_are_shown_as_milliseconds(demo_folder):
     # The tunnel benchmark's smallest size has a p50 of 410,000 ns.
-    macro = r"{overhead/TunnelOverhead.p50_ns}{0.41\,ms}"
+    macro = r"{overhead/TunnelOverhead.p50_ns}{0.410\,ms}"
     assert macro in text(demo_folder / "report/numbers.tex")

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from eval_metrics.report.figures import fonts
+from eval_metrics.present import fonts
 from tests.report.support import FIGURE, TABLE, read_rows, text, write_runs
 
 SHORT = ["a_b&50%", "a-b&50%", "<b>", "$x$", "=1+1", "[x]", "*", "\\end{x}", '#~^|"`--', "é ≤ 1"]
@@ -88,7 +88,7 @@ def test_no_text_in_a_figure_overlaps_or_is_cut_off(hostile, report, monkeypatch
         boxes[:] = [figure.bbox, *(each.get_window_extent() for each in figure.texts)]
         return b""
 
-    monkeypatch.setattr("eval_metrics.present.figures.saved", measure)
+    monkeypatch.setattr("eval_metrics.report.figures.drawing.saved", measure)
     report(FIGURE.replace('"]', '", "TimeToCompletion"]'))
     page, *texts = boxes
     assert len(texts) > 12 * 6
@@ -96,10 +96,13 @@ def test_no_text_in_a_figure_overlaps_or_is_cut_off(hostile, report, monkeypatch
     assert not any(a.padded(-1).overlaps(b.padded(-1)) for a, b in combinations(texts, 2))
 
 
-def test_a_null_is_a_marked_gap_and_not_a_zero(report):
+def test_a_null_is_named_and_not_drawn_as_a_zero(report):
     write_runs("runs.csv", [["w", "timed", True, 7000], ["w", "untimed", True, ""]])
     report(FIGURE.replace("TaskSuccessRate", "TimeToCompletion.mean_seconds"))
-    assert {"7.00", "n/a: data missing"} <= set(svg_texts("out/figures/f.svg"))
+    texts = svg_texts("out/figures/f.svg")
+    assert "7.00" in texts
+    assert "untimed" not in texts
+    assert "Left out, with no value: untimed." in " ".join(texts)
     rows = [(row["value"], row["note"]) for row in read_rows("out/figures/f.csv")]
     assert rows == [("7.0", ""), ("", "upstream data missing")]
 

@@ -1,29 +1,7 @@
 import pytest
 
-from eval_metrics.report.exhibits.quantities import Quantity
+from eval_metrics.present.wrapping import wrap
 from eval_metrics.report.units import readable_unit
-from eval_metrics.report.wrapping import wrap
-
-
-@pytest.mark.parametrize(
-    ("stored", "unit", "digits", "value", "shown"),
-    [
-        ("ns", "ms", 1, 24305690, "24.3"),
-        ("ns", "ms", 2, -85000.0, "−0.09"),
-        ("s", "min", 1, 90, "1.5"),
-        ("rate", "%", 0, 0.125, "13"),
-        ("rate", "%", 0, 0.285, "29"),
-        ("rate", "%", 0, 1.0, "100"),
-        ("rate", "%", 0, 0.9996, "99.96"),
-        ("rate", "%", 0, 0.0004, "0.04"),
-        ("", "", 1, -0.0, "0.0"),
-        ("", "", 1, 2e-15, "2.00e−15"),
-        ("", "", 1, 3e100, "3.00e+100"),
-        ("", "", 1, None, "n/a"),
-    ],
-)
-def test_numbers_in_print(stored, unit, digits, value, shown):
-    assert Quantity("x", "", stored, unit, False, digits).text(value) == shown
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 Lengths are in points. The page is the standard two-column article's; conferences' are no smaller.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TypeVar
@@ -77,7 +77,7 @@ def blocks_of(table: Table) -> list[Block]:
     columns = [_column(table, at) for at in range(len(table.headings))]
     labels, values = columns[: table.labels], columns[table.labels :]
     least = sum(min(label.width, _LEAST_LABEL_WIDTH + _GAP) for label in labels)
-    parts = divide_evenly(values, PAGE_WIDTH - least, lambda part: sum(c.width for c in part))
+    parts = _side_by_side(values, PAGE_WIDTH - least)
     sections = _widest([table.section_heading, *(row.section for row in table.rows)])
     blocks = []
     for part in parts:
@@ -88,6 +88,18 @@ def blocks_of(table: Table) -> list[Block]:
             excess = Block([*labels, *part]).width - PAGE_WIDTH
             blocks.append(Block([*_narrowed(table, labels, excess), *part]))
     return blocks
+
+
+def _side_by_side(columns: list[Column], room: float) -> list[list[Column]]:
+    """The columns under a spanner stay together if they can."""
+
+    def total_width(part: Iterable[Column]) -> float:
+        return sum(column.width for column in part)
+
+    spans = [list(under) for _, under in groupby(columns, lambda c: c.spanner or c.at)]
+    bundles = [piece for span in spans for piece in divide_evenly(span, room, total_width)]
+    parts = divide_evenly(bundles, room, lambda part: sum(map(total_width, part)))
+    return [[column for piece in part for column in piece] for part in parts]
 
 
 def divide_evenly(

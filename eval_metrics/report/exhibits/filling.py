@@ -1,54 +1,24 @@
-"""Fill a layout's items from the runs, or say why one cannot be filled."""
+"""Fill a layout's items from the evidence, or say why one cannot be filled."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from hashlib import sha256
+from typing import NamedTuple
 
-from eval_metrics.analysis.comparison import Comparison
-from eval_metrics.analysis.extraction import Extraction
-from eval_metrics.columns.columns import Array
+import numpy as np
+
 from eval_metrics.engine.study import Study
-from eval_metrics.errors import InputError, quoted, suggestion
-from eval_metrics.files.section import Section
 from eval_metrics.notices import Notice
-from eval_metrics.present.formats import printable
-from eval_metrics.report.exhibits.cells import Cell, compared_cells, extracted_cells
-from eval_metrics.report.exhibits.quantities import Quantity, quantities_of
-from eval_metrics.report.layout.items import FIGURE, Item, Layout, blaming_key
+from eval_metrics.report.exhibits.entries import Entry, grouped, has_values
+from eval_metrics.report.exhibits.exhibit import CannotFillError, Exhibit, Scope
+from eval_metrics.report.exhibits.fitting import fitted, parts_of
+from eval_metrics.report.exhibits.measuring import Measured, census_of
+from eval_metrics.report.exhibits.naming import caption_of, file_names
+from eval_metrics.report.exhibits.ordering import in_order
+from eval_metrics.report.exhibits.parts import fill_part
+from eval_metrics.report.exhibits.quantities import quantities_of
+from eval_metrics.report.exhibits.sweeps import is_sweep, measure_sweep
+from eval_metrics.report.layout.items import BARS, DOTS, FIGURE, Item, Layout
 
-MAX_PARTS = 500
-MAX_POINTS = 150
-
-
-class CannotFillError(Exception):
-    """The inputs have nothing for an item. The message is the reason."""
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    """A table or figure, or one part of a split one. `cells` are in the order of its rows."""
-
-    item: Item
-    name: str
-    caption: str
-    confidence: float
-    synthetic: bool
-    cells: list[Cell]
-    quantities: dict[str, Quantity]
-
-    @property
-    def stem(self) -> str:
-        """The path of its files in the report, but for the suffix."""
-        return f"{self.item.kind}s/{self.name}"
-
-    @property
-    def level(self) -> str:
-        return f"{self.confidence * 100:g}%"
-
-    def quantity(self, cell: Cell) -> Quantity:
-        return self.quantities[cell.column.name]
+MAX_DOTS, MAX_POINTS = 150, 1000
 
 
 @dataclass(frozen=True)
@@ -60,106 +30,113 @@ class Filled:
     notices: list[Notice]
 
 
+class _Piece(NamedTuple):
+    """What makes one exhibit: a part's entries, of one metric if the item is split by metric."""
+
+    values: dict[str, str]
+    metric: str
+    measured: Measured
+    entries: list[Entry]
+
+
 def fill(study: Study, item: Item, layout: Layout) -> Filled:
-    item = _fitted(study, item)
-    results: list[Extraction | Comparison] = []
-    if item.baseline is None:
-        cells = []
-        for at in range(len(item.panels)):
-            found, extraction = extracted_cells(study, item, at, layout.confidence)
-            cells += found
-            results.append(extraction)
-    else:
-        cells, comparison = compared_cells(study, item, item.baseline, layout.confidence)
-        results.append(comparison)
-    causes = list(dict.fromkeys(cause for result in results for cause in result.null_causes))
-    if all(cell.value is None for cell in cells):
-        raise CannotFillError(f"It has no values: {'; '.join(causes) or 'nothing to count'}.")
-    notices = [notice for result in results for notice in result.warnings]
-    return Filled(_parts(item, cells, layout), causes, notices)
-
-
-def _fitted(study: Study, item: Item) -> Item:
-    """The item without the fields that no selected run records, if it can do without them."""
-    selected, _ = study.select(item.condition)
-    keys = {"split_by": item.split_by, "group_by": item.group_by, "within": item.within}
-    named = [(item.source, key, name) for key, names in keys.items() for name in names]
-    named += [(p.source, "series_by", name) for p in item.panels for name in p.series_by]
-    values = {name: _values(study, item, selected, where, key, name) for where, key, name in named}
-    if not selected.any():
-        matching = f" matches {item.condition.fragment}" if item.condition else " was read"
-        raise CannotFillError(f"No run{matching}.")
-    if item.baseline is not None:
-        _check_baseline(item, item.baseline, values[item.group_by[0]])
-    group_by = tuple(name for name in item.group_by if values[name] != [""])
-    if item.optional and item.group_by and not group_by:
-        raise CannotFillError(f"No selected run records {' or '.join(item.group_by)}.")
-    if len(study.cohorts(selected, item.split_by)) > MAX_PARTS:
-        raise item.source.error("split_by", f"makes over {MAX_PARTS} parts. Use group_by instead.")
-    return replace(
-        item,
-        group_by=group_by,
-        split_by=tuple(name for name in item.split_by if values[name] != [""]),
-    )
-
-
-def _values(
-    study: Study, item: Item, selected: Array, source: Section, key: str, name: str
-) -> list[str]:
-    try:
-        with blaming_key(source, key):
-            return [value for (value,) in study.cohorts(selected, [name]).keys]
-    except InputError:
-        if item.optional and name not in study.campaign.fields():
-            raise CannotFillError(f"No input has the field {name}.") from None
-        raise
-
-
-def _check_baseline(item: Item, baseline: str, values: list[str]) -> None:
-    if baseline not in values:
-        problem = (
-            f"No selected run has {item.group_by[0]} {quoted(baseline)}, so the layout needs "
-            f"another baseline. {suggestion(baseline, filter(None, values))}"
-        )
-        raise CannotFillError(problem) if item.optional else item.source.error("baseline", problem)
-    if len(values) == 1:
-        raise CannotFillError(f"Every selected run is of the baseline, {quoted(baseline)}.")
-
-
-def _parts(item: Item, cells: list[Cell], layout: Layout) -> list[Exhibit]:
-    style, quantities = item.style, quantities_of(cells, item.style)
-    parts = defaultdict(list)
-    for cell in sorted(cells, key=lambda cell: style.rank(cell.key(item.split_by + item.group_by))):
-        metric = [cell.column.metric.name] * item.split_metrics
-        parts[*cell.key(item.split_by), *metric].append(cell)
-    if item.kind == FIGURE and (points := max(map(len, parts.values()))) > MAX_POINTS:
-        raise CannotFillError(
-            f"It has {points:,} points, and a figure takes up to {MAX_POINTS}. "
-            "Filter it, split it, or make it a table."
-        )
-    exhibits = []
-    for name, part in zip(_file_names(item.name, list(parts)), parts.values(), strict=True):
-        which = [
-            f"{style.field_label(field)}: {style.value_label(field, part[0].group[field])}."
-            for field in item.split_by
+    parts = _measured_parts(study, item, layout.confidence)
+    causes = list(dict.fromkeys(cause for _, part in parts for cause in part.null_causes))
+    pieces = []
+    for values, part in parts:
+        entries = in_order(_worth_keeping(part), part.item)
+        by_metric = grouped(entries, lambda e: e.column.metric.name if item.split_metrics else "")
+        pieces += [
+            _Piece(values, metric, part, own)
+            for metric, own in by_metric.items()
+            if has_values(entry for entry in own if entry.is_printed)
         ]
-        metric = [f"{quantities[part[0].column.name].subject}."] * item.split_metrics
-        sentences = [*metric, printable(item.caption), *which, "Synthetic data." * layout.synthetic]
-        caption = " ".join(filter(None, sentences))
+    if not pieces:
+        raise CannotFillError(f"It has no values: {'; '.join(causes) or 'nothing to count'}.")
+    _check_size(item, pieces)
+    notices = [notice for piece in pieces for notice in piece.measured.notices]
+    return Filled(_exhibits(study, item, layout, pieces), causes, notices)
+
+
+def _measured_parts(
+    study: Study, item: Item, confidence: float
+) -> list[tuple[dict[str, str], Measured]]:
+    """A part that cannot be filled is left out. If none can, the first one's reason is given."""
+    if is_sweep(item):
+        parts = measure_sweep(study, item)
+        return [({name: p.entries[0].group[name] for name in item.split_by}, p) for p in parts]
+    unknown = set(item.condition.fields if item.condition else ()) - study.evidence.fields
+    if item.optional and unknown:
+        raise CannotFillError(f"No input has the field {min(unknown)}.")
+    selected, _ = study.select(item.condition)
+    item = fitted(study, item, selected)
+    measured, reasons = [], []
+    for values, runs in parts_of(study, item, selected):
+        try:
+            measured.append((values, fill_part(study, item, runs, confidence)))
+        except CannotFillError as reason:
+            reasons.append(reason)
+    if not measured:
+        raise reasons[0]
+    return measured
+
+
+def _worth_keeping(part: Measured) -> list[Entry]:
+    """A table's CSV has all that was asked for. A figure's needs no unprinted nulls."""
+    if part.item.kind == FIGURE:
+        return [entry for entry in part.entries if entry.is_printed or entry.value is not None]
+    return part.entries
+
+
+def _check_size(item: Item, pieces: list[_Piece]) -> None:
+    most = MAX_DOTS if item.plot in (DOTS, BARS) else MAX_POINTS
+    if item.kind == FIGURE and (points := max(len(piece.entries) for piece in pieces)) > most:
+        raise CannotFillError(
+            f"It has {points:,} points, and a figure of this kind takes up to {most:,}. "
+            "Filter it, split it, give it a limit, or make it a table."
+        )
+
+
+def _exhibits(study: Study, item: Item, layout: Layout, pieces: list[_Piece]) -> list[Exhibit]:
+    quantities = quantities_of([entry for piece in pieces for entry in piece.entries], item.style)
+    varying = {n for piece in pieces for n, v in piece.values.items() if v != pieces[0].values[n]}
+    # The name of an experiment is part of a file's only where it is needed or was asked for.
+    named = [name for name in pieces[0].values if name in varying or name in item.split_by]
+    keys = [(*(piece.values[name] for name in named), piece.metric) for piece in pieces]
+    if not item.split_metrics:
+        keys = [key[:-1] for key in keys]
+    exhibits = []
+    for name, (values, metric, part, entries) in zip(
+        file_names(item.name, keys), pieces, strict=True
+    ):
+        scope = _scope(study, part, entries)
+        subject = quantities[entries[0].column.name].subject if metric else ""
+        stated = {field: value for field, value in values.items() if value or field in varying}
+        caption = caption_of(part.item, subject, stated, scope, synthetic=layout.synthetic)
+        of_split = {field: values[field] for field in named}
         exhibits.append(
-            Exhibit(item, name, caption, layout.confidence, layout.synthetic, part, quantities)
+            Exhibit(
+                part.item,
+                name,
+                caption,
+                layout.confidence,
+                layout.synthetic,
+                scope,
+                [replace(entry, group=of_split | entry.group) for entry in entries],
+                quantities,
+                part.findings,
+            )
         )
     return exhibits
 
 
-def _file_names(name: str, keys: Sequence[tuple[str, ...]]) -> list[str]:
-    """A name for each part. One that does not spell its values out gets their digest as well."""
-    spelt = ["-".join(filter(None, [name, *key])) for key in keys]
-    safe = [re.sub(r"[^A-Za-z0-9_-]+", "_", each)[:100] for each in spelt]
-    uses = Counter(each.lower() for each in safe)
-    return [
-        short
-        if short == full and uses[short.lower()] == 1
-        else f"{short}-{sha256(ascii(key).encode()).hexdigest()[:8]}"
-        for key, full, short in zip(keys, spelt, safe, strict=True)
-    ]
+def _scope(study: Study, part: Measured, entries: list[Entry]) -> Scope:
+    is_behind = np.zeros(len(study.evidence.runs), bool)
+    for entry in entries:
+        if entry.is_printed and entry.value is not None:
+            is_behind[entry.members] = True
+    census = census_of(study, np.flatnonzero(is_behind))
+    # A number from a single task is about that task, whatever was asked for.
+    has_several_tasks = any(entry.cohort.tasks != 1 for entry in entries)
+    is_sampled = study.samples_tasks(part.item.tasks) and has_several_tasks
+    return replace(part.scope, census=census, is_sampled=is_sampled)

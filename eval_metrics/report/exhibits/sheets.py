@@ -1,57 +1,94 @@
 """An exhibit's numbers as CSV: unrounded, in the engine's units and under the engine's names."""
 
-from dataclasses import astuple, fields
-from itertools import groupby
+from collections.abc import Iterator
+from dataclasses import asdict
 
-from eval_metrics.analysis.comparison import Difference
-from eval_metrics.present import formats
-from eval_metrics.report.exhibits.cells import Cell, is_sum
-from eval_metrics.report.exhibits.filling import Exhibit
+from eval_metrics.present.formats import Scalar, csv_text
+from eval_metrics.report.exhibits.entries import Census, Entry, grouped, is_sum
+from eval_metrics.report.exhibits.exhibit import Exhibit
 from eval_metrics.report.exhibits.quantities import stored_unit
-from eval_metrics.report.layout.items import TABLE
+from eval_metrics.report.layout.items import CDF, TABLE
 
-Row = dict[str, formats.Cell]
+Record = dict[str, Scalar]
 
 
 def sheet(exhibit: Exhibit) -> str:
-    group_fields = list(dict.fromkeys(name for cell in exhibit.cells for name in cell.group))
+    entries = exhibit.entries
     if exhibit.item.baseline is not None:
-        names = [each.name for each in fields(Difference)]
-        rows = [[*astuple(c.compared), c.rehearsals] for c in exhibit.cells if c.compared]
-        return formats.csv_text([*names, "rehearsals"], rows)
-    if exhibit.item.kind == TABLE:
-        groups = [list(cells) for _, cells in groupby(exhibit.cells, lambda cell: cell.group)]
-        numbers = [(cells[0].group, _table_row(cells)) for cells in groups]
-    else:
-        numbers = [(cell.group, _point_row(cell)) for cell in exhibit.cells]
-    rows = [[*map(group.get, group_fields), *row.values()] for group, row in numbers]
-    return formats.csv_text([*group_fields, *numbers[0][1]], rows)
+        return _csv([], [({}, _difference(entry)) for entry in entries])
+    fields = list(dict.fromkeys(name for entry in entries for name in entry.group))
+    if exhibit.kind == TABLE:
+        groups = grouped(entries, lambda entry: entry.key(fields)).values()
+        return _csv(fields, [(group[0].group, _group(group)) for group in groups])
+    if exhibit.item.plot == CDF:
+        return _csv(fields, [(entry.group, step) for entry in entries for step in _steps(entry)])
+    return _csv(fields, [(entry.group, _point(entry)) for entry in entries])
 
 
-def _table_row(cells: list[Cell]) -> Row:
-    row: Row = {"row_count": cells[0].runs, "rehearsals": cells[0].rehearsals}
-    for cell in cells:
-        name, metric, key = cell.column
-        if is_sum(cell.column):
-            row |= {name: cell.total, f"{name}.per_run": cell.value}
-        else:
-            row[name] = cell.value
-        if key in metric.kind.estimated_keys:
-            row |= {f"{name}.ci_low": cell.low, f"{name}.ci_high": cell.high}
-        row[f"{name}.n"] = cell.n
-    return row | {"_notes": "; ".join(f"{c.column.name}: {c.note}" for c in cells if c.note)}
+def _csv(fields: list[str], records: list[tuple[dict[str, str], Record]]) -> str:
+    names = list(dict.fromkeys(name for _, record in records for name in record))
+    rows = ([*map(group.get, fields), *map(record.get, names)] for group, record in records)
+    return csv_text([*fields, *names], rows)
 
 
-def _point_row(cell: Cell) -> Row:
-    return {
-        "metric": cell.column.name,
-        "row_count": cell.runs,
-        "rehearsals": cell.rehearsals,
-        "value": cell.value,
-        "ci_low": cell.low,
-        "ci_high": cell.high,
-        "n": cell.n,
-        "unit": f"{stored_unit(cell.column)} {'per run' * is_sum(cell.column)}".strip(),
-        "method": cell.method,
-        "note": cell.note,
+def _counts(cohort: Census) -> Record:
+    return {"tasks": cohort.tasks, "errors": cohort.errors, "dry_runs": cohort.dry_runs}
+
+
+def _difference(entry: Entry) -> Record:
+    assert entry.compared is not None
+    return asdict(entry.compared) | {
+        "shown": entry.is_shown,
+        "errors": max(entry.cohort.errors, entry.behind.errors if entry.behind else 0),
+        "dry_runs": entry.behind.dry_runs if entry.behind else 0,
     }
+
+
+def _group(entries: list[Entry]) -> Record:
+    record: Record = {"row_count": entries[0].cohort.runs, **_counts(entries[0].cohort)}
+    for entry in entries:
+        name, metric, key = entry.column
+        if is_sum(entry.column):
+            record |= {name: entry.total, f"{name}.per_run": entry.value}
+        else:
+            record[name] = entry.value
+        if key in metric.kind.estimated_keys:
+            record |= {f"{name}.ci_low": entry.low, f"{name}.ci_high": entry.high}
+        record[f"{name}.n"] = entry.n
+    if ranks := next((entry.ranks for entry in entries if entry.ranks), None):
+        record["rank_low"], record["rank_high"] = ranks
+    notes = (f"{entry.column.name}: {entry.null.reason}" for entry in entries if entry.null)
+    return record | {"_notes": "; ".join(notes)}
+
+
+def _point(entry: Entry) -> Record:
+    return {
+        "metric": entry.column.name,
+        "row_count": entry.cohort.runs,
+        **_counts(entry.cohort),
+        "value": entry.value,
+        "ci_low": entry.low,
+        "ci_high": entry.high,
+        "n": entry.n,
+        "unit": _unit(entry),
+        "method": entry.method,
+        "note": entry.null.reason if entry.null else None,
+    }
+
+
+def _steps(entry: Entry) -> Iterator[Record]:
+    for at, (value, share) in enumerate(entry.steps, 1):
+        yield {
+            "metric": entry.column.metric.name,
+            "step": at,
+            "row_count": entry.cohort.runs,
+            **_counts(entry.cohort),
+            "value": value,
+            "share": share,
+            "unit": _unit(entry),
+        }
+
+
+def _unit(entry: Entry) -> str:
+    unit = stored_unit(entry.column)
+    return f"{unit} per run".strip() if is_sum(entry.column) else unit

@@ -1,82 +1,58 @@
-"""The points of one plot, on a scale that suits them."""
+"""The frame of a plot: its axes, ticks and grid, and the intervals that are drawn inside it."""
 
-import math
-import re
-from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from eval_metrics.report.figures.canvas import GRID, MUTED, PADDING, SMALL_SIZE, Canvas
+from eval_metrics.report.figures.plots import Axis, Point
+from eval_metrics.report.figures.scales import Scale
 
-from eval_metrics.report.figures.plots import Plot, Point
-
-MUTED = "#555555"
-
-# Okabe and Ito's colours, with a shape each so that colour is never the only cue.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_SHAPES = "osD^vP"
-_LOG_RANGE = 50
+# The room that the ticks and their labels take below a plot.
+TICKS_HEIGHT = 12
+_TICK = 2
 
 
-def series_style(at: int) -> dict[str, Any]:
-    return {"color": _COLOURS[at % len(_COLOURS)], "marker": _SHAPES[at % len(_SHAPES)]}
+class Frame(NamedTuple):
+    """The edges of the area in which a plot's values are drawn."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
 
 
-def is_logarithmic(plot: Plot) -> bool:
-    """Where the smallest values would otherwise be lost beside the largest."""
-    numbers = _numbers(plot)
-    if plot.ceiling or plot.neutral == 0 or not numbers or min(numbers) <= 0:
-        return False
-    return max(numbers) > _LOG_RANGE * min(numbers)
+def draw_x_axis(canvas: Canvas, frame: Frame, axis: Axis, scale: Scale) -> None:
+    left, top, right, bottom = frame
+    ticks, free_from = [], float("-inf")
+    for value, label in sorted(scale.ticks.items()):
+        x, half = scale.place(value, left, right), canvas.fonts.width(label, SMALL_SIZE) / 2
+        ticks.append(x)
+        if x - half >= free_from and x - half >= 0 and x + half <= canvas.width:
+            canvas.write(x, bottom + _TICK + 4.5, label, SMALL_SIZE, ha="center")
+            free_from = x + half + PADDING
+    canvas.lines([[(x, top), (x, bottom)] for x in ticks], GRID, 0.4)
+    marks = [[(x, bottom), (x, bottom + _TICK)] for x in ticks]
+    canvas.lines([[(left, bottom), (right, bottom)], *marks], "black", 0.6)
+    if axis.neutral is not None:
+        x = scale.place(axis.neutral, left, right)
+        canvas.lines([[(x, top), (x, bottom)]], MUTED, 0.6, "dashed")
 
 
-def set_scale(axes: Axes, plot: Plot) -> None:
-    numbers = _numbers(plot)
-    if is_logarithmic(plot):
-        axes.set_xscale("log")
-        axes.set_xlim(min(numbers) / 1.5, max(numbers) * 1.5)
-        decades = math.log10(max(numbers) / min(numbers))
-        axes.xaxis.set_major_locator(LogLocator(10 ** math.ceil(decades / 4), numticks=10))
-        axes.xaxis.set_minor_locator(NullLocator())
-    else:
-        ends = [0, *numbers, plot.ceiling or 0, plot.neutral or 0]
-        low, high = min(ends), max(ends) if any(ends) else 1
-        margin = 0.04 * (high - low)
-        axes.set_xlim(low - margin, high + margin * (1 if plot.ceiling else 2))
-        is_long = not 0.1 < high - low < 10_000
-        axes.xaxis.set_major_locator(MaxNLocator(3 if is_long else 5, steps=[1, 2, 2.5, 5, 10]))
-    axes.xaxis.set_major_formatter(FuncFormatter(_tick))
-    if plot.neutral is not None:
-        axes.axvline(plot.neutral, color=MUTED, linewidth=0.6, linestyle="--")
+def draw_y_axis(canvas: Canvas, frame: Frame, axis: Axis, scale: Scale) -> None:
+    left, top, right, bottom = frame
+    ticks = {scale.place(value, bottom, top): label for value, label in scale.ticks.items()}
+    for y, label in ticks.items():
+        canvas.write(left - PADDING, y, label, SMALL_SIZE, ha="right")
+    canvas.lines([[(left, y), (right, y)] for y in ticks], GRID, 0.4)
+    if axis.neutral is not None:
+        y = scale.place(axis.neutral, bottom, top)
+        canvas.lines([[(left, y), (right, y)]], MUTED, 0.6, "dashed")
 
 
-def draw_series(axes: Axes, at: int, placed: Sequence[tuple[float, Point]]) -> None:
-    """`placed` has each point with its height. A side that has no bound runs to the edge."""
-    style, edges = series_style(at), axes.get_xlim()
-    bars, open_bars, filled, hollow = [], [], [], []
-    for y, point in placed:
-        if point.value is None:
-            continue
-        if point.low is None and point.high is None:
-            hollow.append((point.value, y))
-            continue
-        filled.append((point.value, y))
-        for bound, edge in zip((point.low, point.high), edges, strict=True):
-            if bound is None:
-                open_bars.append([(point.value, y), (edge, y)])
-            else:
-                bars.append([(point.value, y), (bound, y)])
-    axes.add_collection(LineCollection(bars, colors=style["color"]))
-    axes.add_collection(LineCollection(open_bars, colors=style["color"], linestyles="dotted"))
-    for points, face in (filled, style["color"]), (hollow, "white"):
-        if points:
-            axes.plot(*zip(*points, strict=True), linestyle="", markerfacecolor=face, **style)
-
-
-def _tick(value: float, _: int) -> str:
-    return re.sub(r"e\+?(-?)0?", r"e\1", f"{value:g}").replace("-", "−")
-
-
-def _numbers(plot: Plot) -> list[float]:
-    return [x for p in plot.points for x in (p.value, p.low, p.high) if x is not None]
+def whiskers(point: Point, scale: Scale, start: float, end: float) -> list[tuple[float, bool]]:
+    """Where each side of an interval ends, and whether at a bound rather than at the edge."""
+    if point.low is None and point.high is None:
+        return []
+    return [
+        (edge, False) if bound is None else (scale.place(bound, start, end), True)
+        for bound, edge in ((point.low, start), (point.high, end))
+    ]

@@ -1,17 +1,22 @@
 """The keys of a layout that say how things read: labels, order, units and digits."""
 
+import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from eval_metrics.engine.registry import MetricColumn, Registry
-from eval_metrics.errors import InputError, quoted
+from eval_metrics.errors import quoted
 from eval_metrics.files.section import Section
+from eval_metrics.files.values import read_number
 from eval_metrics.present.formats import printable
-from eval_metrics.report.units import MAX_DIGITS, alternatives
+from eval_metrics.present.numbers import MAX_DECIMALS
+from eval_metrics.report.layout.keys import PASS_FAMILIES, columns_named, family_of
+from eval_metrics.report.units import alternatives
 
 STYLE_KEYS = ("labels", "order", "units", "digits")
 MAX_LABEL = 200
+EVERY_COLUMN = "*"
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+")
 _STATISTIC = re.compile(r"p\d+|mean")
@@ -20,7 +25,7 @@ _UNIT_IN_KEY = re.compile(r"_(seconds|ns|bytes_per_sec|bytes|pct)$")
 
 @dataclass(frozen=True)
 class Style:
-    """`units` and `digits` go by the name of a column."""
+    """How an item reads. `units` and `digits` go by the name of a column."""
 
     labels: dict[str, str] = field(default_factory=dict)
     order: list[str] = field(default_factory=list)
@@ -29,12 +34,12 @@ class Style:
 
     def under(self, section: Section, registry: Registry) -> "Style":
         """This style, with what the section changes."""
-        labels = _flat(section.section("labels"))
+        labels, digits = _flat(section.section("labels")), _digits(section, registry)
         return Style(
             self.labels | {key: labels.text(key) for key in labels.content},
             section.texts("order", self.order),
             self.units | _units(_flat(section.section("units")), registry),
-            self.digits | _digits(section, registry),
+            digits if EVERY_COLUMN in digits else self.digits | digits,
         )
 
     def value_label(self, name: str, value: str) -> str:
@@ -53,26 +58,33 @@ class Style:
         name = column.metric.name
         if column.name in self.labels:
             return self._label(column.name, ""), ""
+        if member := family_of(name):
+            return self.family_label(member.family).replace("<k>", str(member.k)), ""
         words = _UNIT_IN_KEY.sub("", column.key).split("_")
         statistic = next(filter(_STATISTIC.fullmatch, words), "")
         part = " ".join(word for word in words if word != statistic)
         return ", ".join(filter(None, [self._label(name, _in_words(name)), part])), statistic
 
-    def rank(self, values: Iterable[str]) -> list[tuple[int, str]]:
-        """A key to sort groups by: the values in `order` come first."""
-        order = self.order
-        return [(order.index(value) if value in order else len(order), value) for value in values]
+    def decimals(self, column: MetricColumn) -> int | None:
+        """Those that the layout asks for, if any."""
+        return self.digits.get(column.name, self.digits.get(EVERY_COLUMN))
+
+    def family_label(self, family: str) -> str:
+        """What to call pass@k or pass^k, with <k> where the number goes."""
+        return self._label(family, PASS_FAMILIES[family])
+
+    def rank(self, values: Iterable[str]) -> list[tuple[int, float, str]]:
+        """A key to sort groups by: the values in `order` come first, and numbers go by size."""
+        ranks = []
+        for value in values:
+            place = self.order.index(value) if value in self.order else len(self.order)
+            number = read_number(value)
+            ranks.append((place, math.inf if number is None else number, value))
+        return ranks
 
     def _label(self, name: str, default: str) -> str:
         label = printable(self.labels.get(name, default))
         return label if len(label) <= MAX_LABEL else f"{label[: MAX_LABEL - 1]}…"
-
-
-def columns_named(section: Section, key: str, name: str, registry: Registry) -> list[MetricColumn]:
-    try:
-        return registry.columns(name)
-    except InputError as error:
-        raise section.error(key, str(error)) from None
 
 
 def _in_words(name: str) -> str:
@@ -107,13 +119,12 @@ def _units(section: Section, registry: Registry) -> dict[str, str]:
 
 def _digits(section: Section, registry: Registry) -> dict[str, int]:
     def places(holder: Section, key: str) -> int:
-        if not 0 <= (count := holder.integer(key)) <= MAX_DIGITS:
-            raise holder.error(key, f"is {count}. Give 0 to {MAX_DIGITS} decimal places.")
+        if not 0 <= (count := holder.integer(key)) <= MAX_DECIMALS:
+            raise holder.error(key, f"is {count}. Give 0 to {MAX_DECIMALS} decimal places.")
         return count
 
     if not isinstance(section.content.get("digits", {}), dict):
-        names = (name for metric in registry.metrics for name in metric.columns.values())
-        return dict.fromkeys(names, places(section, "digits"))
+        return {EVERY_COLUMN: places(section, "digits")}
     each = _flat(section.section("digits"))
     return {
         column.name: places(each, key)

@@ -1,0 +1,69 @@
+"""A table or figure with all its numbers, before it is written in any format."""
+
+from dataclasses import dataclass, field
+
+from eval_metrics.report.exhibits.entries import Census, Entry
+from eval_metrics.report.exhibits.quantities import Quantity
+from eval_metrics.report.layout.items import Item
+
+
+class CannotFillError(Exception):
+    """The inputs have nothing for an item. The message is the reason."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What an exhibit's numbers are about.
+
+    `census` counts its runs, and `is_sampled` says that intervals are about tasks like these.
+    `weighs_tasks` says that each task weighs the same, after `unshared_tasks` were left out.
+    Differences are taken `within` some fields, and `test_note` says when one is shown. `remarks`
+    are further sentences for the notes.
+    """
+
+    census: Census = field(default_factory=Census)
+    is_sampled: bool = False
+    weighs_tasks: bool = False
+    unshared_tasks: int = 0
+    within: tuple[str, ...] = ()
+    test_note: str = ""
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A table or figure, or one part of a split one.
+
+    `item` has the metrics and the baseline that its placeholders came to stand for. `entries` are
+    in the order of the rows. `findings` are sentences that say what the exhibit shows.
+    """
+
+    item: Item
+    name: str
+    caption: str
+    confidence: float
+    synthetic: bool
+    scope: Scope
+    entries: list[Entry]
+    quantities: dict[str, Quantity]
+    findings: list[str] = field(default_factory=list)
+
+    @property
+    def kind(self) -> str:
+        return self.item.kind
+
+    @property
+    def stem(self) -> str:
+        """The path of its files in the report, but for the suffix."""
+        return f"{self.kind}s/{self.name}"
+
+    @property
+    def printed(self) -> list[Entry]:
+        """The entries but those that only the CSV and the macros have."""
+        return [entry for entry in self.entries if entry.is_printed]
+
+    def quantity(self, entry: Entry) -> Quantity:
+        return self.quantities[entry.column.name]
+
+    def label(self, entry: Entry, fields: tuple[str, ...]) -> str:
+        return self.item.style.group_label(fields, entry.key(fields))

@@ -1,0 +1,158 @@
+"""An exhibit as a table, which Markdown, LaTeX, PDF and the web page then render."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from eval_metrics.present.table import Cell, Heading, Row, Table
+from eval_metrics.report.exhibits.cells import (
+    FOOTNOTES,
+    Link,
+    cell_of,
+    count_cell,
+    flag_of,
+    interval_notes,
+)
+from eval_metrics.report.exhibits.differences import differences_table
+from eval_metrics.report.exhibits.entries import Entry, deserves_a_row, grouped, has_values
+from eval_metrics.report.exhibits.exhibit import Exhibit
+from eval_metrics.report.exhibits.notes import (
+    DRY_RUN_MARK,
+    errors_note,
+    left_out_note,
+    scope_notes,
+    span_text,
+)
+
+_NO_RUNS = Cell("–")
+
+
+def table_of(exhibit: Exhibit, link: Link = lambda _: "") -> Table:
+    """That of a figure has a row for each of its groups."""
+    if exhibit.item.baseline is not None:
+        return differences_table(exhibit, link)
+    item, style = exhibit.item, exhibit.item.style
+    fields = _row_fields(exhibit)
+    lines = grouped(exhibit.printed, lambda entry: tuple(map(entry.group.get, fields)))
+    columns = grouped(_in_column_order(exhibit), lambda entry: _column_key(exhibit, entry))
+    shown_lines = [line for line in lines.values() if deserves_a_row(line)]
+    shown_columns = {key: column[0] for key, column in columns.items() if has_values(column)}
+    counts = {} if item.columns_by else _count_columns(shown_lines)
+
+    rows = []
+    for at, line in enumerate(shown_lines):
+        found = {_column_key(exhibit, entry): cell_of(exhibit, entry, link) for entry in line}
+        *section, label = _labels(exhibit, line[0], fields)
+        cells = [Cell(label), *(column[at] for column in counts.values())]
+        cells += [found.get(key, _NO_RUNS) for key in shown_columns]
+        cohorts = {entry.key(item.columns_by): entry.cohort for entry in line}
+        rows.append(Row(cells, " / ".join(section), flag_of(list(cohorts.values()))))
+
+    empty = [
+        " / ".join(_labels(exhibit, e[0], fields)) for e in lines.values() if not deserves_a_row(e)
+    ]
+    if not item.optional:
+        empty += [_title(exhibit, each[0]) for each in columns.values() if not has_values(each)]
+    notes = [
+        *scope_notes(exhibit),
+        *_count_notes(exhibit, rows),
+        *interval_notes(exhibit, rows),
+        *_reading_notes(exhibit),
+        left_out_note(empty),
+    ]
+    label_heading = Heading("".join(map(style.field_label, fields[-1:])), numeric=False)
+    return Table(
+        [label_heading, *counts, *(_heading(exhibit, each) for each in shown_columns.values())],
+        rows,
+        exhibit.caption,
+        section_heading=" / ".join(map(style.field_label, fields[:-1])),
+        notes=list(filter(None, notes)),
+        footnotes=FOOTNOTES,
+    )
+
+
+def _row_fields(exhibit: Exhibit) -> tuple[str, ...]:
+    of_panels = (name for panel in exhibit.item.panels for name in panel.fields)
+    return tuple(dict.fromkeys([*exhibit.item.row_fields, *of_panels]))
+
+
+def _labels(exhibit: Exhibit, entry: Entry, fields: Sequence[str]) -> list[str]:
+    style = exhibit.item.style
+    labels = [style.value_label(name, entry.group[name]) for name in fields if name in entry.group]
+    return labels or [style.group_label((), ())]
+
+
+def _column_key(exhibit: Exhibit, entry: Entry) -> tuple[str, ...]:
+    return entry.column.name, *entry.key(exhibit.item.columns_by)
+
+
+def _in_column_order(exhibit: Exhibit) -> list[Entry]:
+    item = exhibit.item
+    place = {column.name: at for at, column in enumerate(item.columns)}
+    return sorted(
+        exhibit.printed,
+        key=lambda entry: (place[entry.column.name], item.style.rank(entry.key(item.columns_by))),
+    )
+
+
+def _title(exhibit: Exhibit, entry: Entry) -> str:
+    name, columns_by = exhibit.quantity(entry).name, exhibit.item.columns_by
+    return f"{name} for {exhibit.label(entry, columns_by)}" if columns_by else name
+
+
+def _heading(exhibit: Exhibit, entry: Entry) -> Heading:
+    quantity, columns_by = exhibit.quantity(entry), exhibit.item.columns_by
+    title = quantity.titled(quantity.name)
+    if columns_by:
+        return Heading(exhibit.label(entry, columns_by), spanner=title)
+    return Heading(title)
+
+
+def _count_columns(lines: Sequence[list[Entry]]) -> dict[Heading, list[Cell]]:
+    """The columns that say where each row stands, and what it rests on."""
+    cohorts = [line[0].cohort for line in lines]
+    ranks = [next((entry.ranks for entry in line if entry.ranks), None) for line in lines]
+    columns = {}
+    if any(ranks):
+        columns[Heading("Rank")] = list(map(_rank_cell, ranks))
+    if len({cohort.tasks for cohort in cohorts}) > 1:
+        columns[Heading("Tasks")] = [count_cell(cohort.tasks or 0) for cohort in cohorts]
+    if any(cohort.runs for cohort in cohorts):
+        columns[Heading("n")] = [
+            replace(count_cell(cohort.runs), marks=DRY_RUN_MARK if cohort.dry_runs else "")
+            for cohort in cohorts
+        ]
+    if any(cohort.errors for cohort in cohorts):
+        columns[Heading("Errors")] = [count_cell(cohort.errors) for cohort in cohorts]
+    return columns
+
+
+def _rank_cell(ranks: tuple[int, int] | None) -> Cell:
+    if ranks is None:
+        return _NO_RUNS
+    best, worst = ranks
+    return Cell(str(best) if best == worst else f"{best}–{worst}", sort_value=(best + worst) / 2)
+
+
+def _count_notes(exhibit: Exhibit, rows: Sequence[Row]) -> Iterator[str]:
+    if not (sizes := [entry.cohort.runs for entry in exhibit.printed if entry.cohort.runs]):
+        return
+    if not exhibit.item.columns_by:
+        yield "n counts runs."
+        return
+    yield f"Runs per cell: {span_text(sizes)}."
+    if any(cell is _NO_RUNS for row in rows for cell in row.cells):
+        yield f"A dash ({_NO_RUNS.text}) stands where there are none."
+    yield errors_note(exhibit, exhibit.printed)
+
+
+def _reading_notes(exhibit: Exhibit) -> Iterator[str]:
+    entries = [entry for entry in exhibit.printed if entry.value is not None]
+    if any(entry.ranks for entry in entries):
+        yield "Rank is the range of places that paired tests allow, after Holm's adjustment."
+    standings = {entry.standing for entry in entries}
+    if "tied" in standings:
+        yield "The best value is bold, and those that cannot be told apart from it are underlined."
+    elif "best" in standings:
+        yield "The best value is bold."
+    if any(exhibit.quantity(entry).per_run for entry in entries):
+        yield "Sums are divided by the runs measured."
