@@ -27,6 +27,16 @@ class Pending(NamedTuple):
     attach: Callable[[Runs], tuple[object, list[Notice]]]
 
 
+class Demo(NamedTuple):
+    """Synthetic files, by their paths in the demo's folder.
+
+    `inputs` has, for each input option, the paths among them that the demo's report is made from.
+    """
+
+    files: Mapping[str, bytes] = {}
+    inputs: Mapping[str, Sequence[str]] = {}
+
+
 class Supplement(ABC):
     """The files of a pack's own kind, such as telemetry, that stand beside the run files."""
 
@@ -86,6 +96,9 @@ class Pack(ABC):
     def supplement(self, options: Mapping[str, Any]) -> Supplement | None:
         """Find the files that the pack's own input options name."""
         return None
+
+    def demo(self) -> Demo:
+        return Demo()
 
     @abstractmethod
     def field_cause(self, field: str, schema: Schema, alternatives: Sequence[str]) -> Cause:
