@@ -144,6 +144,14 @@ def test_whole_numbers_that_pandas_saved_as_floats_match(write, rows):
     assert (summary.accuracy, list(summary.by_route)) == (2 / 3, ["0", "1"])
 
 
+def test_a_workbook_and_a_parquet_file_are_read_as_tables():
+    pandas = pytest.importorskip("pandas")
+    questions = {"id": [1, 2], "question": ["a", "b"], "expected_route": [["x", "y"], ["z"]]}
+    pandas.DataFrame(questions).to_parquet("g.parquet")
+    pandas.DataFrame({"id": [1, 2], "predicted_route": ["y", None]}).to_excel("p.xlsx")
+    assert evaluate("g.parquet", predictions="p.xlsx").summary.accuracy == 0.5
+
+
 def test_versions_stay_different_routes(golden, replying):
     assert evaluate(golden("1.10", "007"), replying("1.1", "7")).summary.matched == 0
 

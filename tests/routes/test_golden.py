@@ -19,6 +19,7 @@ def contents(path):
         ("lines.jsonl", '{"id": 7, "question": "Why, é?", "expected_route": 3}\n'),
         ("list.json", [{"id": 7, "question": "Why, é?", "expected_route": 3}]),
         ("padded.json", [{"id": 7.0, "question": " Why, é?\n", "expected_route": 3.0}]),
+        ("pandas.json", {"id": {"0": 7}, "question": {"0": "Why, é?"}, "expected_route": {"0": 3}}),
         ("no_suffix", {"questions": [{"id": "7", "question": "Why, é?", "expected_route": "3"}]}),
     ],
 )
@@ -85,6 +86,7 @@ def test_a_bad_question_is_named_and_not_quoted(golden, second, cause):
         ("g.json", {"questions": []}, "has no questions"),
         ("g.json", {}, "has no questions"),
         ("g.csv", "", "is empty"),
+        ("g.csv", "1,private,a\n2,private,b\n", "no header"),
         ("g.csv", "id,question,expected_route\n", "has no questions"),
         ("g.csv", "id,question\n1,private\n", "no column expected_route"),
         ("g.csv", "id,question,expected_route\n1,private,\n", "line 2: expected_route"),

@@ -9,9 +9,9 @@ from typing import Any
 
 from eval_metrics.errors import InputError, quoted
 from eval_metrics.files.documents import json_or_none, parse_json, read_json
-from eval_metrics.files.paths import StrPath, open_text
+from eval_metrics.files.paths import StrPath
 from eval_metrics.files.section import Section
-from eval_metrics.files.tables import MAX_TABLE_BYTES, read_table
+from eval_metrics.files.tables import Format, format_of, read_table
 from eval_metrics.files.user_code import digest
 from eval_metrics.routes.golden.checks import Checks, read_checks
 from eval_metrics.routes.golden.labels import as_label, read_label
@@ -76,8 +76,7 @@ class GoldenSet:
 def read_golden(path: StrPath, *, with_checks: bool = False) -> GoldenSet:
     """Checks are read only when asked for, so that a mistake in one does not stop routing."""
     source = Path(path)
-    if _is_document(source):
-        document = _document(source)
+    if (document := _document(source)) is not None:
         rows = iter(document.sections("questions"))
         tables = _tables(document)
     else:
@@ -96,25 +95,23 @@ def read_golden(path: StrPath, *, with_checks: bool = False) -> GoldenSet:
     return GoldenSet(source.name, list(questions.values()), json.dumps(tables))
 
 
-def _is_document(path: Path) -> bool:
-    suffix = path.suffix.lower()
-    if suffix in (".json", ".jsonl", ".ndjson"):
-        return suffix == ".json"
-    with open_text(path, MAX_TABLE_BYTES) as file:
-        return file.read(1024).lstrip().startswith("{")
-
-
-def _document(path: Path) -> Section:
+def _document(path: Path) -> Section | None:
+    """None for a table, which may also be JSON in one of the shapes that pandas writes."""
+    if format_of(path) is not Format.JSON or path.suffix.lower() == ".gz":
+        return None
     content = read_json(path)
-    return Section(content if isinstance(content, dict) else {"questions": content}, path)
+    if not isinstance(content, dict):
+        return Section({"questions": content}, path)
+    is_table = "questions" not in content and content.keys() & {"expected_route", "data"}
+    return None if is_table else Section(content, path)
 
 
 def _rows(path: Path) -> Iterator[Section]:
-    table = read_table(path, COLUMNS)
+    table = read_table(path, COLUMNS, [*COLUMNS, *_JSON_COLUMNS])
     table.require(COLUMNS)
     nested = [name for name in _JSON_COLUMNS if name in table.columns]
-    for at, line in enumerate(table.lines):
-        row = Section({name: table.columns[name][at] for name in COLUMNS}, f"{path}, line {line}")
+    for at in range(len(table)):
+        row = Section({name: table.columns[name][at] for name in COLUMNS}, table.place(at))
         for name in nested:
             try:
                 row.content[name] = parse_json(table.columns[name][at] or "null")

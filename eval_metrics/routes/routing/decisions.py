@@ -65,15 +65,14 @@ def read_decision(reply: object) -> Decision:
 
 def read_predictions(path: StrPath) -> dict[str, Decision]:
     """The decisions by id. A row with a confidence and no route is an abstention."""
-    table = read_table(path, COLUMNS)
+    table = read_table(path, COLUMNS, [*COLUMNS, "confidence"])
     table.require(COLUMNS)
     stated = table.number_cells("confidence") if "confidence" in table.columns else None
     ids, routes = (table.columns[name] for name in COLUMNS)
     decisions: dict[str, Decision] = {}
-    for line, identifier, route, cell in zip(
-        table.lines, ids, routes, stated or [None] * len(table), strict=True
-    ):
-        where = f"{path}, line {line}"
+    rows = zip(ids, routes, stated or [None] * len(table), strict=True)
+    for at, (identifier, route, cell) in enumerate(rows):
+        where = table.place(at)
         if not identifier:
             raise InputError(f"{where}: has no id. Give it the id of its golden question.")
         if identifier in decisions:
