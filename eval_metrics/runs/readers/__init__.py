@@ -12,6 +12,7 @@ REGISTRY = {
     "inspect_ai": (".eval", ".json"),
     "lm_eval": (".json", ".jsonl"),
     "terminal_bench": (".json",),
+    "routing_report": (".json",),
     "promptfoo": (".json",),
     "tau_bench": (".json",),
     "swe_bench": (".json",),
