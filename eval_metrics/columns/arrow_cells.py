@@ -22,6 +22,7 @@ from eval_metrics.columns.types import (
     TEXT,
     TIME,
     Type,
+    numbers_within,
     packed_texts,
 )
 from eval_metrics.files.tables.arrow import ArrowArray, is_present, numbers, spans, texts_of
@@ -84,14 +85,13 @@ def _numbers(array: ArrowArray, lowest: float) -> Column | None:
         found = _cast(array, float, MAX_NUMBER_CHARACTERS)
     if found is None:
         return None
-    in_range = found.recorded & (found.values >= lowest) & (found.values <= MAX_MAGNITUDE)
-    return Column(np.where(in_range, found.values, 0) + 0.0, in_range)  # no -0.0
+    return numbers_within(found.values, lowest).without(~found.recorded)
 
 
 def _counts(array: ArrowArray) -> Column | None:
     if array.type == pa.int64():
         values = numbers(array, np.int64)
-        return Column.masked(values.copy(), is_present(array) & (values >= 0))
+        return Column.masked(values, is_present(array) & (values >= 0))
     if array.type == pa.string():
         content, bounds = spans(array)
         if (content == ord("-")).any() or (content | 0x20 == ord("x")).any():  # -0, and 0x1F
@@ -128,5 +128,5 @@ def _cast(texts: ArrowArray, dtype: type, longest: int) -> Column | None:
         cast = pa.Array.from_buffers(pa.string(), len(texts), buffers).cast(
             pa.from_numpy_dtype(dtype)
         )
-        return Column(np.where(is_number, numbers(cast, dtype), 0), is_number)
+        return Column.masked(numbers(cast, dtype), is_number)
     return None

@@ -1,12 +1,13 @@
 """Gather raw cells from many files into typed columns."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
 from eval_metrics.columns.cells import NULL, Cells, Chunk
 from eval_metrics.columns.columns import Array, Column, Texts
+from eval_metrics.columns.packed import chained_labels
 from eval_metrics.columns.types import TEXT, Type
 from eval_metrics.files.values import is_missing
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 # Rows are parsed this many at a time, and in a large table on a second thread.
 CHUNK_ROWS, LARGE_TABLE_ROWS = 4_096, 32_768
-_MAX_BACKLOG = 4
+_MAX_BACKLOG = 2
 
 # The cells of one column, which give their values for any type.
 _Parser = Callable[[Type], Column]
@@ -29,6 +30,29 @@ class Built(NamedTuple):
     columns: dict[str, Column]
     file: Array
     unreadable: dict[str, dict[int, str]]
+
+
+class _GrowingColumn:
+    """A column that is added to in place, since joining its parts would hold it twice."""
+
+    def __init__(self, like: Column) -> None:
+        self._dtype = like.values.dtype
+        self._values, self._recorded = bytearray(), bytearray()
+        self._labels: list[Sequence[str]] = [[""]] if isinstance(like, Texts) else []
+        self._label_count = 0
+
+    def append(self, part: Column) -> None:
+        values = part.values
+        if isinstance(part, Texts):
+            values = np.where(part.filled, values + self._label_count, 0)
+            self._labels.append(part.labels[1:])
+            self._label_count += len(part.labels) - 1
+        self._values.extend(np.ascontiguousarray(values, self._dtype).data)
+        self._recorded.extend(np.ascontiguousarray(part.recorded).data)
+
+    def column(self) -> Column:
+        arrays = np.frombuffer(self._values, self._dtype), np.frombuffer(self._recorded, bool)
+        return Texts(*arrays, chained_labels(self._labels)) if self._labels else Column(*arrays)
 
 
 class Builder:
@@ -46,7 +70,7 @@ class Builder:
         self._absent = absent
         self._pending: list[tuple[int, int, Chunk]] = []
         self._pending_rows = 0
-        self._parsed: dict[str, list[Column]] = {}
+        self._parsed: dict[str, _GrowingColumn] = {}
         self._files: list[Array] = []
         self._unreadable: dict[str, dict[int, str]] = {}
         self._rows = 0
@@ -75,10 +99,7 @@ class Builder:
             parsing.result()
         if self._pool:
             self._pool.shutdown()
-        columns = {}
-        for name in list(self._parsed):
-            first, *rest = self._parsed.pop(name)
-            columns[name] = first.followed_by(rest) if rest else first
+        columns = {name: self._parsed.pop(name).column() for name in list(self._parsed)}
         return Built(columns, np.concatenate(self._files), self._unreadable)
 
     def _flush(self) -> None:
@@ -112,7 +133,9 @@ class Builder:
             if name in parsers:
                 column = parsers[name](kind)
                 if name not in self._parsed:
-                    self._parsed[name] = [self._absent_from(kind, self._rows)] if self._rows else []
+                    self._parsed[name] = _GrowingColumn(column)
+                    if self._rows:
+                        self._parsed[name].append(self._absent_from(kind, self._rows))
                 self._parsed[name].append(column)
                 if self._keep_unreadable and not column.recorded.all():
                     self._note_unreadable(name, cast(Texts, parsers[name](TEXT)), column)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,14 +13,16 @@ from eval_metrics.columns.columns import Array, Column, Texts, factorize
 from eval_metrics.columns.packed import PackedLabels
 from eval_metrics.columns.timestamps import parse_timestamps
 from eval_metrics.files.values import (
+    MAX_MAGNITUDE,
+    MAX_NUMBER_CHARACTERS,
     MISSING_WORDS,
-    read_amount,
     read_boolean,
     read_count,
     read_number,
 )
 
 _DIGITS_AND_SEPARATOR = b"0123456789" + SEPARATOR
+_NUMERALS = b"0123456789.eE+-"
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -78,6 +81,23 @@ def _parse_each(read: Callable[[str], Any], dtype: Any, cells: Cells) -> Column:
     return Column(np.array([value or 0 for value in values], dtype), recorded).take(texts.values)
 
 
+def _parse_numbers(lowest: float, cells: Cells) -> Column:
+    if not cells.joined.translate(None, _NUMERALS + SEPARATOR + NULL):
+        raw = cells.joined.replace(NULL, b"").split(SEPARATOR)[: cells.count]
+        if max(map(len, raw), default=0) <= MAX_NUMBER_CHARACTERS:
+            with suppress(ValueError):
+                values = np.array([float(cell) if cell else np.nan for cell in raw])
+                return numbers_within(values, lowest)
+    numbers = _parse_each(read_number, float, cells)
+    return numbers.without(numbers.values < lowest)
+
+
+def numbers_within(values: Array, lowest: float) -> Column:
+    """Those out of range, and NaN, are not recorded."""
+    in_range = (values >= lowest) & (values <= MAX_MAGNITUDE)
+    return Column(np.where(in_range, values, 0) + 0.0, in_range)  # no -0.0
+
+
 def _parse_counts(cells: Cells) -> Column:
     if not cells.joined.translate(None, _DIGITS_AND_SEPARATOR):
         starts, stops = cells.spans
@@ -120,11 +140,9 @@ IDENTIFIER = Type("text", "UTF-8 text", _parse_ids)
 PRESENCE = Type("text", "text", _parse_presence)
 COUNT = Type("count", "a whole number, 0 or more", _parse_counts)
 NUMBER = Type(
-    "number", "a finite number, as 1234.5", partial(_parse_each, read_number, float), float
+    "number", "a finite number, as 1234.5", partial(_parse_numbers, -MAX_MAGNITUDE), float
 )
-DURATION = Type(
-    "duration", "a number, 0 or more, as 1234.5", partial(_parse_each, read_amount, float), float
-)
+DURATION = Type("duration", "a number, 0 or more, as 1234.5", partial(_parse_numbers, 0), float)
 BOOLEAN = Type(
     "boolean", "true/false, 1/0 or yes/no", partial(_parse_each, read_boolean, bool), bool
 )

@@ -9,7 +9,17 @@ from eval_metrics.columns import packed
 from eval_metrics.columns.builder import Builder
 from eval_metrics.columns.cells import Cells
 from eval_metrics.columns.columns import Texts
-from eval_metrics.columns.types import COUNT, IDENTIFIER, NUMBER, PRESENCE, TEXT, TIME, text_type
+from eval_metrics.columns.types import (
+    COUNT,
+    DURATION,
+    IDENTIFIER,
+    NUMBER,
+    PRESENCE,
+    TEXT,
+    TIME,
+    text_type,
+)
+from eval_metrics.files.values import read_amount, read_number
 
 TEN_O_CLOCK = 1_782_986_400 * 10**9  # 2026-07-02T10:00:00Z
 
@@ -100,3 +110,9 @@ def test_packed_labels_behave_as_a_list(first, second, hashes_collide):
         assert texts.equals(rows[0]).tolist() == [row == rows[0] for row in rows]
         assert texts.sort_keys().tolist() == list(map(sorted({"", *rows}).index, rows))
         assert texts.blank_missing().tolist() == ["" if row == "NA" else row for row in rows]
+
+
+@given(st.lists(st.none() | st.text("019.-+e", max_size=5), max_size=3))
+def test_a_column_of_numbers_is_read_as_each_alone(texts):
+    assert repr(parsed(NUMBER, *texts)) == repr([read_number(text or "") for text in texts])
+    assert parsed(DURATION, *texts) == [read_amount(text or "") for text in texts]

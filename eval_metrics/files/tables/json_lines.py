@@ -13,7 +13,7 @@ from eval_metrics.files.tables.summaries import is_printed_summary
 from eval_metrics.files.tables.table import TableRequest, TextTable
 
 # The first block is read by Python's own parser, so that a small file loads no library.
-BLOCK_BYTES = 256 << 10
+BLOCK_BYTES = 512 << 10
 
 
 def pieces(path: Path, file: BinaryIO, request: TableRequest) -> Iterator[TextTable]:

@@ -6,7 +6,7 @@ unusual in it, such as a blank row or a second header, goes to the careful parse
 """
 
 import io
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from itertools import islice
 from typing import Any, BinaryIO
@@ -23,7 +23,7 @@ from eval_metrics.files.tables.rows import Rows, is_blank
 from eval_metrics.files.tables.stray_quotes import swallows_rows
 from eval_metrics.files.tables.table import TextTable
 
-BLOCK_BYTES = 4 << 20
+BLOCK_BYTES = 2 << 20
 _QUOTE, _LINE_FEED, _RETURN = b'"\n\r'
 # Each byte in lower case, with all those outside ASCII as one.
 _FOLDED = np.frombuffer(bytes(range(128)).lower() + b"\x80" * 128, np.uint8)
@@ -72,7 +72,8 @@ class Block:
         self.bytes = np.frombuffer(content, np.uint8)
         self.line_starts = np.concatenate([[0], line_stops[:-1]])
         first_lines = np.concatenate([[0], last_lines[:-1] + 1])
-        first_bytes = self.bytes[self.line_starts[first_lines]]
+        self.has_long_rows = len(last_lines) < len(line_stops)
+        first_bytes = self.bytes.take(self.line_starts.take(first_lines))
         is_row = (first_bytes != _LINE_FEED) & (first_bytes != _RETURN)
         self.first_lines, self.last_lines = first_lines[is_row], last_lines[is_row]
 
@@ -111,14 +112,13 @@ class Block:
 
     def rows_of_full_lines(self, columns: int) -> list[int]:
         """The rows of several lines in which each line has delimiters enough to be a row."""
-        is_long = self.last_lines > self.first_lines
-        if not is_long.any():
+        if not self.has_long_rows:
             return []
         delimiters = np.flatnonzero(self.bytes == ord(self.delimiter))
         counts = np.diff(np.searchsorted(delimiters, self.line_stops), prepend=0)
         is_short = (counts < columns - 1) & (self.line_stops - self.line_starts > len("\r\n"))
         has_short = np.logical_or.reduceat(is_short, self.first_lines)
-        return np.flatnonzero(is_long & ~has_short).tolist()
+        return np.flatnonzero((self.last_lines > self.first_lines) & ~has_short).tolist()
 
 
 def _are_regular(codes: NDArray[np.uint8], quotes: NDArray[Any], delimiter: str) -> bool:
@@ -137,7 +137,7 @@ def _parsed(block: Block, rows: Rows, first_line: int) -> ArrowTable | None:
     wanted = {name: rows.positions[name] for name in rows.selection.sources}
     try:
         arrays = _arrays(block, len(rows.names), {*wanted.values(), *rows.probes})
-    except pa.ArrowInvalid:
+    except ValueError:  # such as a row with too few cells
         return None
     first, last = (trimmed(arrays[at]) for at in rows.probes)
     if len(first) != len(block.first_lines):
@@ -145,8 +145,8 @@ def _parsed(block: Block, rows: Rows, first_line: int) -> ArrowTable | None:
     may_be_blank = (np.diff(spans(first)[1]) == 0) & (np.diff(spans(last)[1]) == 0)
     suspects = {
         *np.flatnonzero(may_be_blank).tolist(),
-        *_resembling(first, list(rows.positions)),
-        *_resembling(last, list(rows.positions)),
+        *_resembling(first, rows.positions),
+        *_resembling(last, rows.positions),
         *block.rows_of_full_lines(len(rows.names)),
     }
     for row in map(block.row, suspects):
@@ -161,27 +161,27 @@ def _arrays(block: Block, columns: int, wanted: set[int]) -> dict[int, ArrowArra
     table = csv.read_csv(
         pa.py_buffer(block.content),
         csv.ReadOptions(use_threads=False, block_size=len(block.content) + 1, column_names=names),
-        csv.ParseOptions(delimiter=block.delimiter, newlines_in_values=True),
+        csv.ParseOptions(delimiter=block.delimiter, newlines_in_values=block.has_long_rows),
         csv.ConvertOptions(
             check_utf8=False,
             column_types=dict.fromkeys(names, pa.string()),
             include_columns=list(map(str, wanted)),
         ),
     )
-    return {at: pa.concat_arrays(table[str(at)].chunks) for at in wanted}
+    [batch] = table.to_batches()
+    return {at: batch[str(at)] for at in wanted}
 
 
-def _resembling(texts: ArrowArray, names: list[str]) -> list[int]:
+def _resembling(texts: ArrowArray, names: Collection[str]) -> list[int]:
     """The rows whose text has the length, first letter and last letter of one of the names."""
     content, bounds = spans(texts)
-    lengths, rows = np.diff(bounds), []
-    encoded = list(map(str.encode, names))
-    for length in set(map(len, encoded)):
-        fitting = np.flatnonzero(lengths == length)
-        ends = np.zeros((256, 256), bool)
-        for name in encoded:
-            ends[_FOLDED[name[0]], _FOLDED[name[-1]]] |= len(name) == length
-        starts = bounds[fitting]
-        is_like = ends[_FOLDED[content[starts]], _FOLDED[content[starts + length - 1]]]
-        rows += fitting[is_like].tolist()
-    return rows
+    lengths = np.minimum(np.diff(bounds), 255)
+    may_start, may_end = np.zeros((2, 256, 256), bool)
+    for name in map(str.encode, names):
+        may_start[min(len(name), 255), _FOLDED[name[0]] == _FOLDED] = True
+        may_end[min(len(name), 255), _FOLDED[name[-1]] == _FOLDED] = True
+    if not len(content):
+        return []
+    rows = np.flatnonzero(may_start.take(lengths * 256 + content.take(bounds[:-1], mode="clip")))
+    resembling: list[int] = rows[may_end[lengths[rows], content[bounds[rows + 1] - 1]]].tolist()
+    return resembling

@@ -107,7 +107,12 @@ class Records:
 
 
 def cell_texts(values: list[Any]) -> list[str | None]:
+    """As `cell_text` of each, with no call of it for the commonest values."""
     kinds = set(map(type, values))
     if kinds == {str}:
         return list(map(str.strip, values))
-    return list(map(str if kinds == {int} else cell_text, values))
+    if kinds == {bool}:
+        return ["true" if value else "false" for value in values]
+    if kinds == {int}:
+        return list(map(str, values))
+    return [repr(v) if type(v) is float and v % 1 > 0 else cell_text(v) for v in values]
