@@ -3,15 +3,19 @@
 logs → replay (the leakage guard) → scoring → ranking → views, put together in commands
 """
 
-from eval_metrics.policies.commands.comparison import Comparison, compare
+from eval_metrics.policies.commands.comparison import PolicyComparison, compare
 from eval_metrics.policies.commands.estimation import estimate
 from eval_metrics.policies.commands.evaluation import Estimator, evaluate
+from eval_metrics.policies.commands.explanation import RequestListing, explain
 from eval_metrics.policies.commands.gating import GateResult, gate
 from eval_metrics.policies.commands.reporting import demo, report
 from eval_metrics.policies.commands.validation import Validation, validate
 from eval_metrics.policies.logs.synthetic import generate_data
 from eval_metrics.policies.ranking.results import Evaluation, PolicyResult
-from eval_metrics.stats.off_policy import Estimate, Estimates, importance_sampling
+from eval_metrics.stats.off_policy import Estimates, MeanReward, importance_sampling
+
+Comparison = PolicyComparison
+Estimate = MeanReward
 
 __all__ = [
     "Comparison",
@@ -21,11 +25,13 @@ __all__ = [
     "Evaluation",
     "GateResult",
     "PolicyResult",
+    "RequestListing",
     "Validation",
     "compare",
     "demo",
     "estimate",
     "evaluate",
+    "explain",
     "gate",
     "generate_data",
     "importance_sampling",

@@ -1,7 +1,7 @@
 """What a choice of tool would have led to. The evaluator and the generator share these rules."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, astuple, dataclass
 from functools import cached_property
 from typing import Any
@@ -67,12 +67,15 @@ def read_weights(source: WeightsSource) -> Weights:
 
 @dataclass(frozen=True)
 class Decisions:
-    """A tool for each request. Every property has an entry for each, too."""
+    """A tool for each request, and what follows from it. Every property has an entry for each.
+
+    `barred` marks the tools that the catalog calls unsafe for their request's intent.
+    """
 
     catalog: Catalog
     tool: Array
     oracle: Array
-    intent: Sequence[str]
+    barred: Array
     approved: Array
 
     @property
@@ -93,12 +96,7 @@ class Decisions:
 
     @cached_property
     def unsafe(self) -> Array:
-        unsafe: Array = self.requires_approval & ~self.approved
-        for at, tool in enumerate(self.catalog.tools):
-            if barred := {intent.casefold() for intent in tool.unsafe_for_intents}:
-                rows = np.flatnonzero(self.tool == at).tolist()
-                unsafe[[row for row in rows if self.intent[row].casefold() in barred]] = True
-        return unsafe
+        return np.asarray(self.barred | (self.requires_approval & ~self.approved))
 
     @property
     def correct(self) -> Array:

@@ -25,8 +25,8 @@ class RewardModel(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """A mean reward and its 95% interval. One row supports no bounds."""
+class MeanReward:
+    """An estimate of the mean reward, with its interval. One row supports no bounds."""
 
     value: float
     low: float | None
@@ -35,15 +35,19 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Estimates:
-    """`snips` is None when no row has any weight, and `dr` without a reward model."""
+    """A candidate's mean reward by each estimator, and how much of the log speaks for it.
+
+    `snips` is None when no row has any weight, and `dr` without a reward model.
+    """
 
     n: int
     effective_sample_size: float
     max_weight: float
-    ips: Estimate | None
-    snips: Estimate | None
-    dr: Estimate | None
+    ips: MeanReward | None
+    snips: MeanReward | None
+    dr: MeanReward | None
     warnings: list[Notice] = field(default_factory=list)
+    confidence: float = DEFAULT_CONFIDENCE
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"warnings": [notice.to_dict() for notice in self.warnings]}
@@ -56,11 +60,13 @@ def importance_sampling(
     *,
     model: RewardModel | None = None,
     clip: float | None = None,
+    confidence: float = DEFAULT_CONFIDENCE,
 ) -> Estimates:
     """IPS, self-normalised IPS and, with a model, the doubly robust estimate."""
     ratios = target_probs / propensities
-    weighted = _WeightedRewards(rewards, ratios if clip is None else ratios.clip(max=clip))
-    weights, effective = weighted.weights, weighted.effective_size()
+    weights = ratios if clip is None else ratios.clip(max=clip)
+    weighted = _WeightedRewards(rewards, weights, confidence)
+    effective = weighted.effective_size()
     dr = weighted.mean(model.target + weights * (rewards - model.logged)) if model else None
     return Estimates(
         len(rewards),
@@ -70,11 +76,15 @@ def importance_sampling(
         weighted.self_normalised(),
         dr,
         list(_warnings(ratios, weights, effective)),
+        confidence,
     )
 
 
 class _WeightedRewards:
-    def __init__(self, rewards: Array, weights: Array) -> None:
+    """The logged rewards, each with its importance weight."""
+
+    def __init__(self, rewards: Array, weights: Array, confidence: float) -> None:
+        self._z = normal_quantile(confidence)
         self.rewards, self.weights = rewards, weights
         self._total = float(weights.sum())
         self._is_binary = bool(np.isin(rewards, (0, 1)).all())
@@ -89,11 +99,11 @@ class _WeightedRewards:
         relative = self.weights / self.weights.max()
         return float(relative.sum() ** 2 / (relative @ relative))
 
-    def mean(self, terms: Array) -> Estimate:
+    def mean(self, terms: Array) -> MeanReward:
         value = float(terms.mean())
         return self._estimate(value, (terms - value) / max(len(terms) - 1, 1))
 
-    def self_normalised(self) -> Estimate | None:
+    def self_normalised(self) -> MeanReward | None:
         if not self._total:
             return None
         value, shares = self._weighted_mean(), self.weights / self._total
@@ -102,21 +112,21 @@ class _WeightedRewards:
     def _weighted_mean(self) -> float:
         return float((self.weights * self.rewards).sum()) / self._total
 
-    def _estimate(self, value: float, pulls: Array) -> Estimate:
+    def _estimate(self, value: float, pulls: Array) -> MeanReward:
         """`pulls` says how far the estimate would move if each row were left out."""
         if len(pulls) < 2:
-            return Estimate(value, None, None)
+            return MeanReward(value, None, None)
         low, high = self._range
         if self._total:
             share, centre = 1 / self.effective_size(), self._weighted_mean()
-            low = value - _margin(-pulls, share * (centre - low))
-            high = value + _margin(pulls, share * (high - centre))
+            low = value - _margin(-pulls, share * (centre - low), self._z)
+            high = value + _margin(pulls, share * (high - centre), self._z)
         if self._is_binary and 0 <= value <= 1:
             low, high = max(low, 0.0), min(high, 1.0)
-        return Estimate(value, min(low, value), max(high, value))
+        return MeanReward(value, min(low, value), max(high, value))
 
 
-def _margin(pulls: Array, unseen: float) -> float:
+def _margin(pulls: Array, unseen: float, z: float) -> float:
     """How far above an estimate the truth may lie: Wilson's idea, for weighted rewards.
 
     A few heavy rows carry such an estimate, and a log that happens to lack them shows both a low
@@ -126,7 +136,7 @@ def _margin(pulls: Array, unseen: float) -> float:
     never taken to shrink: the third moment is too noisy to narrow an interval by.
     """
     squares = pulls**2
-    variance, z = float(squares.sum()), normal_quantile(DEFAULT_CONFIDENCE)
+    variance = float(squares.sum())
     if not (both := variance + unseen**2):
         return 0.0
     growth = float((squares / both) @ pulls) + unseen**2 / both * unseen

@@ -1,5 +1,6 @@
 """`eval-metrics policies`."""
 
-from eval_metrics.cli.policies.commands import app
+from eval_metrics.cli.policies import log_commands, replay_commands
+from eval_metrics.cli.policies.group import app
 
-__all__ = ["app"]
+__all__ = ["app", "log_commands", "replay_commands"]

@@ -3,25 +3,37 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Unpack
 from urllib.parse import quote
 
 import numpy as np
 
 from eval_metrics.errors import counted
 from eval_metrics.files.paths import StrPath
-from eval_metrics.files.writer import make_folder
 from eval_metrics.notices import Notice
 from eval_metrics.policies.logs.audit import audit
 from eval_metrics.policies.logs.log import Log
-from eval_metrics.policies.logs.reader import read_log
 from eval_metrics.policies.ranking import verdicts
-from eval_metrics.policies.ranking.measures import measure_logged, measure_replay
+from eval_metrics.policies.ranking.measures import (
+    measure,
+    observe,
+    observe_logged_choices,
+    observe_recorded,
+)
 from eval_metrics.policies.ranking.results import Evaluation, PolicyResult
-from eval_metrics.policies.replay.candidates import Policies
-from eval_metrics.policies.replay.job import Job
-from eval_metrics.policies.replay.replaying import Replay, replay_log
-from eval_metrics.policies.scoring import Decisions, WeightsSource
-from eval_metrics.present.formats import Cell, csv_text
+from eval_metrics.policies.replay.candidates import Policies, select
+from eval_metrics.policies.replay.job import (
+    Job,
+    ReplayOptions,
+    keep_earlier_results,
+    open_job,
+    policy_argument,
+)
+from eval_metrics.policies.replay.replaying import Replay
+from eval_metrics.policies.scoring import Decisions
+from eval_metrics.present.formats import Scalar, csv_text
 from eval_metrics.stats.off_policy import Estimates, importance_sampling
 from eval_metrics.stats.sample import Array
 
@@ -35,56 +47,74 @@ def evaluate(
     log: StrPath,
     policies: Policies = None,
     *,
-    catalog: StrPath | None = None,
-    weights: WeightsSource = None,
     dump_decisions: StrPath | None = None,
-    estimator: Estimator = importance_sampling,
+    estimator: Estimator | None = None,
+    **options: Unpack[ReplayOptions],
 ) -> Evaluation:
     """Replay a log against each policy, by default the built-in ones, and rank them."""
-    return run_evaluation(Job.load(log, policies, catalog, weights), estimator, dump_decisions)
-
-
-def run_evaluation(
-    job: Job, estimator: Estimator = importance_sampling, dump_folder: StrPath | None = None
-) -> Evaluation:
-    log = read_log(job.log_path, job.catalog)
-    with ExitStack() as stack:
-        dumps = []
-        if dump_folder is not None:
-            folder = make_folder(dump_folder)
-            paths = [folder / _dump_name(candidate.name) for candidate in job.candidates]
-            dumps = [stack.enter_context(job.output(path)) for path in paths]
-        replays = [replay_log(candidate, log) for candidate in job.candidates]
+    with open_job(log, policies, **options) as job, ExitStack() as stack:
+        paths = []
+        if dump_decisions is not None:
+            paths = [Path(dump_decisions, _dump_name(each.name)) for each in job.candidates]
+        dumps = [stack.enter_context(job.output(path)) for path in paths]
+        replays = job.replay(job.candidates)
+        for path, replay in zip(paths, replays, strict=False):
+            keep_earlier_results([replay], [path])
         for dump, replay in zip(dumps, replays, strict=False):
-            dump.write(_dump_text(replay.as_logged, log))
-    return _summarise(job, log, {replay.name: replay for replay in replays}, estimator)
+            dump.write(_dump_text(replay.as_logged, job.log))
+        return summarise(job, replays, estimator)
 
 
-def _summarise(job: Job, log: Log, replays: dict[str, Replay], estimator: Estimator) -> Evaluation:
-    logged = measure_logged(log)
-    measures = {name: measure_replay(replay, log, job.weights) for name, replay in replays.items()}
-    metrics = {name: measured.metrics for name, measured in measures.items()}
+def summarise(job: Job, replays: list[Replay], estimator: Estimator | None = None) -> Evaluation:
+    log, weights = job.log, job.weights
+    measured = partial(measure, log=log, weights=weights, confidence=job.confidence)
+    by_name = {replay.name: replay for replay in replays}
+    measures = {
+        name: measured(observe(replay.as_logged, replay.worst_case, log, weights))
+        for name, replay in by_name.items()
+    }
+    metrics = {name: each.metrics for name, each in measures.items()}
     ranking = verdicts.ranking(metrics)
-    winner_scores = replays[ranking[0]].as_logged.scores(job.weights)
+    winner = by_name[ranking[0]]
+    winner_scores = winner.as_logged.scores(weights)
     gaps = _off_policy_gaps(log)
+    estimate = estimator or partial(importance_sampling, confidence=job.confidence)
 
     def result(name: str) -> PolicyResult:
-        decisions = replays[name].as_logged
-        difference = verdicts.paired_difference(decisions.scores(job.weights), winner_scores)
+        replay, candidate = by_name[name], select(job.candidates, name)
+        difference = None
+        if replay is not winner:
+            difference = verdicts.paired_difference(
+                replay.as_logged.scores(weights) - winner_scores,
+                replay.unanswered | winner.unanswered,
+                job.confidence,
+            )
+        verdict, reasons = verdicts.judge(metrics[name], replay, log.logged_choices)
         return PolicyResult(
-            metrics[name],
-            measures[name].intervals,
-            name,
-            None if name == ranking[0] else difference,
-            verdicts.is_on_pareto_front(metrics[name], metrics.values()),
-            *verdicts.judge(metrics[name], logged.metrics["success_rate"]),
-            None if gaps else _off_policy(log, decisions.tool, estimator),
-            replays[name].warnings,
+            **vars(measures[name]),
+            policy_name=name,
+            is_built_in=candidate.is_built_in,
+            difference_from_winner=difference,
+            pareto_front=verdicts.is_on_pareto_front(metrics[name], metrics.values()),
+            verdict=verdict,
+            verdict_reasons=reasons,
+            off_policy=None if gaps else _off_policy(log, replay.as_logged.tool, estimate),
+            calls=replay.calls,
+            error_warnings=replay.warnings,
+            argument=policy_argument(candidate),
         )
 
-    warnings = [*audit(log), *job.weights.warnings(), *gaps]
-    results = [result(name) for name in ranking]
-    return Evaluation(str(job.log_path), len(log), job.weights, results, logged, warnings)
+    return Evaluation(
+        input_path=str(job.log_path),
+        row_count=len(log),
+        weights=weights,
+        confidence=job.confidence,
+        policies=[result(name) for name in ranking],
+        logged_choices=measured(observe_logged_choices(log, weights)),
+        logged_policy=measured(observe_recorded(log)),
+        warnings=[*audit(log), *weights.warnings(), *gaps, *job.runner.notices()],
+        arguments=job.arguments(),
+    )
 
 
 def _off_policy(log: Log, tools: Array, estimator: Estimator) -> Estimates | None:
@@ -112,9 +142,9 @@ def _dump_name(policy_name: str) -> str:
 
 def _dump_text(decisions: Decisions, log: Log) -> str:
     latencies = decisions.latency_ms.tolist()
-    columns: dict[str, Sequence[Cell]] = {
-        "request_id": log.request_id,
-        "intent": decisions.intent,
+    columns: dict[str, Sequence[Scalar]] = {
+        "request_id": log.without_queries(log.request_id),
+        "intent": log.without_queries(log.requests.intent),
         "candidate_tool": log.catalog.names(decisions.tool),
         "oracle_tool": log.catalog.names(decisions.oracle),
         "cost": decisions.cost.tolist(),

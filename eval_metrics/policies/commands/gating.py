@@ -1,22 +1,28 @@
 """Thresholds that a policy must meet before it ships."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple, Unpack
 
-from eval_metrics.errors import InputError
+from eval_metrics.errors import InputError, counted, listed
 from eval_metrics.files.documents import read_json
 from eval_metrics.files.paths import StrPath
 from eval_metrics.files.section import Section
-from eval_metrics.policies.commands.evaluation import run_evaluation
-from eval_metrics.policies.ranking.results import PolicyResult
+from eval_metrics.notices import Notice
+from eval_metrics.policies.commands.evaluation import summarise
+from eval_metrics.policies.logs.intents import untested_rules
+from eval_metrics.policies.ranking.results import Evaluation, PolicyResult
 from eval_metrics.policies.replay.candidates import Policies, select
-from eval_metrics.policies.replay.job import Job
-from eval_metrics.policies.scoring import WeightsSource
+from eval_metrics.policies.replay.job import ReplayOptions, open_job
+from eval_metrics.policies.views.summary import subject, without_links
+from eval_metrics.policies.views.tables import ranking_table
+from eval_metrics.present.numbers import number
+from eval_metrics.present.result import Result
+from eval_metrics.present.view import Check, View
 from eval_metrics.stats.gate import GateOutcome, Requirement, check_threshold
 
 
 class Limit(NamedTuple):
-    """A threshold applies to each of `metrics`, and the first to miss it is reported."""
+    """What one threshold applies to. The first of `metrics` to miss it is reported."""
 
     comparison: str
     metrics: tuple[str, ...]
@@ -34,6 +40,8 @@ LIMITS = {
 
 @dataclass(frozen=True)
 class MissedLimit:
+    """A metric of one policy that is on the wrong side of its threshold."""
+
     policy_name: str
     metric: str
     threshold: float
@@ -41,11 +49,39 @@ class MissedLimit:
 
 
 @dataclass(frozen=True)
-class GateResult(GateOutcome[MissedLimit]):
-    checked: list[str]
+class GateResult(GateOutcome[MissedLimit], Result):
+    """Whether the policies met every threshold. It is true if they did."""
+
+    checks: list[Check]
+    evaluation: Evaluation = field(repr=False)
+
+    @property
+    def checked(self) -> list[str]:
+        return self.evaluation.ranking
 
     def to_dict(self) -> dict[str, Any]:
-        return {"passed": self.passed, "violations": list(map(asdict, self.violations))}
+        return {
+            "passed": self.passed,
+            "violations": list(map(asdict, self.violations)),
+            "checked": self.checked,
+            "warnings": [notice.to_dict() for notice in self.warnings],
+        }
+
+    def view(self) -> View:
+        names = listed(self.checked, most=12)
+        if _checks_only_examples(self.evaluation):
+            names = f"the built-in example policies ({names}), and not for a router of yours"
+        if self.passed:
+            answer = f"Gate passed for {names}."
+        else:
+            answer = f"Gate failed for {names}, with {counted(len(self.violations), 'violation')}."
+        return View(
+            "Routing policy gate",
+            [answer, subject(self.evaluation)],
+            checks=self.checks,
+            tables=[without_links(ranking_table(self.evaluation).table)],
+            warnings=self.warnings,
+        )
 
 
 def gate(
@@ -59,8 +95,7 @@ def gate(
     max_error_rate: float | None = None,
     policy_name: str | None = None,
     config: StrPath | None = None,
-    catalog: StrPath | None = None,
-    weights: WeightsSource = None,
+    **options: Unpack[ReplayOptions],
 ) -> GateResult:
     """Check every policy, or only `policy_name`. An argument overrides its key in `config`."""
     given = (max_unsafe_rate, min_success_rate, max_low_support_share, max_avg_cost, max_error_rate)
@@ -68,17 +103,30 @@ def gate(
     settings.allow_only([*LIMITS, "policy_name"])
     thresholds = _thresholds(settings, dict(zip(LIMITS, given, strict=True)))
     configured_name = settings.text("policy_name", None)
-    job = Job.load(log, policies, catalog, weights)
-    if (name := configured_name if policy_name is None else policy_name) is not None:
-        job = replace(job, candidates=[select(job.candidates, name)])
-    evaluation = run_evaluation(job)
-    violations = [
-        violation
+    name = configured_name if policy_name is None else policy_name
+    with open_job(log, policies, **options) as job:
+        candidates = job.candidates if name is None else [select(job.candidates, name)]
+        evaluation = summarise(job, job.replay(candidates))
+    found = [
+        _check(policy, LIMITS[key], threshold)
         for policy in evaluation.policies
         for key, threshold in thresholds.items()
-        if (violation := _check(policy, LIMITS[key], threshold))
     ]
-    return GateResult(violations, evaluation.all_warnings, evaluation.ranking)
+    warnings = evaluation.all_warnings
+    if "max_unsafe_rate" in thresholds:
+        warnings += untested_rules(job.log)
+    if _checks_only_examples(evaluation):
+        message = (
+            "The gate checked only built-in example policies, so it says nothing about your "
+            "router. Name that with --policy NAME=SPEC."
+        )
+        warnings.insert(0, Notice("gate.example_policies", message))
+    violations = [missed for _, missed in found if missed]
+    return GateResult(violations, warnings, [check for check, _ in found], evaluation)
+
+
+def _checks_only_examples(evaluation: Evaluation) -> bool:
+    return all(policy.is_built_in for policy in evaluation.policies)
 
 
 def _thresholds(settings: Section, given: dict[str, float | None]) -> dict[str, float]:
@@ -104,9 +152,16 @@ def _flag(key: str) -> str:
     return "--" + key.replace("_", "-")
 
 
-def _check(policy: PolicyResult, limit: Limit, threshold: float) -> MissedLimit | None:
+def _check(
+    policy: PolicyResult, limit: Limit, threshold: float
+) -> tuple[Check, MissedLimit | None]:
+    name = f"{policy.policy_name}: {Requirement(limit.metrics[0], limit.comparison, threshold)}"
     for metric in limit.metrics:
         actual = policy.metrics[metric]
         if not Requirement(metric, limit.comparison, threshold).is_met_by(actual):
-            return MissedLimit(policy.policy_name, metric, threshold, actual)
-    return None
+            side = "over" if actual > threshold else "under"
+            detail = f"{metric} is {number(actual, 6)}, {side} {number(threshold, 12)}"
+            return Check(name, False, detail), MissedLimit(
+                policy.policy_name, metric, threshold, actual
+            )
+    return Check(name, True, number(policy.metrics[limit.metrics[0]], 6)), None

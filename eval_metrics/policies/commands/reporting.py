@@ -1,24 +1,22 @@
-"""An evaluation as a page to share."""
+"""An evaluation as files to share."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Unpack
 
 from eval_metrics.errors import InputError
 from eval_metrics.files.paths import StrPath
-from eval_metrics.files.writer import make_folder
-from eval_metrics.policies.commands.evaluation import run_evaluation
-from eval_metrics.policies.logs.catalog import DATA
+from eval_metrics.policies.commands.evaluation import summarise
 from eval_metrics.policies.logs.synthetic import generate_data
 from eval_metrics.policies.ranking.results import Evaluation
 from eval_metrics.policies.replay.candidates import Policies
-from eval_metrics.policies.replay.job import Job
-from eval_metrics.policies.scoring import WeightsSource
-from eval_metrics.policies.views import tables
-from eval_metrics.present.formats import json_text, markdown_table, markdown_text, printable
+from eval_metrics.policies.replay.job import Job, ReplayOptions, keep_earlier_results, open_job
 
 DEMO_ROWS = 2_000
+
+Outputs = Mapping[StrPath, Callable[[Evaluation], str]]
 
 
 def report(
@@ -27,59 +25,43 @@ def report(
     *,
     output: StrPath,
     json_output: StrPath | None = None,
-    catalog: StrPath | None = None,
-    weights: WeightsSource = None,
+    **options: Unpack[ReplayOptions],
 ) -> Evaluation:
     """Evaluate, and write the result as HTML if `output` ends in .html, else as Markdown."""
-    outputs = [(output, _html if Path(output).suffix.lower() in (".html", ".htm") else _markdown)]
+    is_html = Path(output).suffix.lower() in (".html", ".htm")
+    outputs = {output: Evaluation.to_html if is_html else Evaluation.to_markdown}
     if json_output is not None:
         if os.path.realpath(output) == os.path.realpath(json_output):
             raise InputError(f"--output and --json-output both name {output}. Rename one.")
-        outputs.append((json_output, _json))
-    return _write(Job.load(log, policies, catalog, weights), outputs)
+        outputs[json_output] = Evaluation.to_json
+    with open_job(log, policies, output, **options) as job:
+        return _write(job, outputs)
 
 
 def demo(
-    output_dir: StrPath,
-    policies: Policies = None,
-    *,
-    catalog: StrPath | None = None,
-    weights: WeightsSource = None,
+    output_dir: StrPath, policies: Policies = None, **options: Unpack[ReplayOptions]
 ) -> Evaluation:
     """Write a synthetic log into a folder, with its report in every format."""
-    job = Job.load(Path(output_dir, "synthetic_log.csv"), policies, catalog, weights)
-    folder = make_folder(output_dir)
-    generate_data(job.log_path, rows=DEMO_ROWS)
-    formats = {"md": _markdown, "html": _html, "json": _json}
-    return _write(
-        job, [(folder / f"synthetic_report.{end}", form) for end, form in formats.items()]
-    )
+    folder = Path(output_dir)
+    outputs: Outputs = {
+        folder / "synthetic_report.md": Evaluation.to_markdown,
+        folder / "synthetic_report.html": Evaluation.to_html,
+        folder / "synthetic_report.json": Evaluation.to_json,
+    }
+    with open_job(
+        folder / "synthetic_log.csv", policies, folder / "synthetic_report", **options
+    ) as job:
+        generate_data(job.log_path, rows=DEMO_ROWS)
+        return _write(job, outputs)
 
 
-def _write(job: Job, outputs: Sequence[tuple[StrPath, Callable[[Evaluation], str]]]) -> Evaluation:
+def _write(job: Job, outputs: Outputs) -> Evaluation:
     with ExitStack() as stack:
-        files = [(stack.enter_context(job.output(path)), render) for path, render in outputs]
-        evaluation = run_evaluation(job)
-        for file, render in files:
-            file.write(render(evaluation))
+        files = [stack.enter_context(job.output(path)) for path in outputs]
+        replays = job.replay(job.candidates)
+        keep_earlier_results(replays, list(outputs))
+        evaluation = summarise(job, replays)
+        texts = [render(evaluation) for render in outputs.values()]
+        for file, text in zip(files, texts, strict=True):
+            file.write(text)
     return evaluation
-
-
-def _json(evaluation: Evaluation) -> str:
-    return json_text(evaluation.to_dict())
-
-
-def _markdown(evaluation: Evaluation) -> str:
-    return _fill("report.md.jinja", evaluation, text=markdown_text, table=markdown_table)
-
-
-def _html(evaluation: Evaluation) -> str:
-    from eval_metrics.policies.views.plot import cost_against_success
-
-    return _fill("report.html.jinja", evaluation, text=printable, plot=cost_against_success)
-
-
-def _fill(template: str, evaluation: Evaluation, **helpers: object) -> str:
-    from eval_metrics.present.templates import fill
-
-    return fill(DATA / template, evaluation=evaluation, views=tables, **helpers)

@@ -84,7 +84,7 @@ def _oddities(log: Log) -> Iterator[Notice]:
     ]
     for code, severity, rows, fact, advice in checks:
         if count := int(rows.sum()):
-            first = quoted(log.request_id[rows.argmax()])
+            first = quoted(log.shown_ids([int(rows.argmax())])[0])
             message = f"{fact} on {counted(count, 'row')}, first on request {first}. {advice}"
             yield Notice(code, message, severity)
 

@@ -10,10 +10,11 @@ import numpy as np
 from eval_metrics.errors import InputError, nearest, quoted
 from eval_metrics.files.documents import json_or_none
 from eval_metrics.files.paths import StrPath
-from eval_metrics.files.tables import Table, read_batches
+from eval_metrics.files.values import is_missing
 from eval_metrics.policies.logs import cells
 from eval_metrics.policies.logs.catalog import TOOL_SEPARATOR, Catalog
-from eval_metrics.policies.logs.cells import ID_COLUMN, CellType, Problem
+from eval_metrics.policies.logs.cells import ID_COLUMN, CellType, Piece, Problem
+from eval_metrics.policies.logs.intents import refuse_slips
 from eval_metrics.policies.logs.log import Log, Requests
 from eval_metrics.stats.sample import Array
 
@@ -67,29 +68,35 @@ class LogReader:
 
     def read(self, path: StrPath, *, stop_at_problem: bool = False) -> None:
         """Raises InputError for what is wrong with the file as a whole."""
-        for table in read_batches(path, REQUIRED, {*REQUIRED, *OFF_POLICY}, self._on_bad_row):
-            table.require(REQUIRED)
+        for table in cells.read_in_pieces(
+            path, REQUIRED, {*REQUIRED, *OFF_POLICY}, self._on_bad_row
+        ):
             self._add(table)
             if self.problems and stop_at_problem:
                 return
         cells.require_rows(path, self.sound_rows + len(self.problems))
 
     def log(self) -> Log:
-        values = {name: np.concatenate(parts) for name, parts in self._batches.items()}
+        """The sound rows. It can be taken only once, as the reader lets go of them."""
+        self._line_of_id.clear()
+        values = {name: np.concatenate(self._batches.pop(name)) for name in list(self._batches)}
         ids = values.pop(ID_COLUMN).tolist()
         requests = Requests(*(values.pop(field.name).tolist() for field in fields(Requests)))
         if not self._has_off_policy:
             values = {name: values[name] for name in values.keys() - OFF_POLICY}
-        return Log(self._catalog, ids, requests, **values)
+        log = Log(self._catalog, ids, requests, **values)
+        refuse_slips(log)
+        return log
 
     def _on_bad_row(self, line: int, message: str) -> None:
         self.problems.append(Problem(message, line))
 
-    def _add(self, table: Table) -> None:
-        problems = self._id_problems(table)
+    def _add(self, table: Piece) -> None:
+        ids = cells.texts(table, ID_COLUMN)
+        problems = self._id_problems(ids, table)
         batch = {name: kind.read(table, name, problems) for name, kind in self._types.items()}
-        for name in (ID_COLUMN, "user_query"):
-            batch[name] = np.array([cell or "" for cell in table.columns[name]], object)
+        batch[ID_COLUMN] = np.array(ids, object)
+        batch["user_query"] = np.array(cells.texts(table, "user_query"), object)
         # In JSON Lines, these two may first appear in a later batch.
         self._has_off_policy = OFF_POLICY.keys() <= table.columns.keys()
         for name, kind in self._off_policy_types.items():
@@ -103,14 +110,15 @@ class LogReader:
         self.sound_rows += len(batch[ID_COLUMN])
         self.problems += problems
 
-    def _id_problems(self, table: Table) -> list[Problem]:
-        problems = []
-        for request_id, line in zip(table.columns[ID_COLUMN], table.lines, strict=True):
+    def _id_problems(self, ids: list[str], table: Piece) -> list[Problem]:
+        problems, unit = [], table.unit
+        for request_id, line in zip(ids, np.asarray(table.lines).tolist(), strict=True):
             if not request_id:
-                problems.append(Problem(f"{ID_COLUMN} is blank. Give each request an id.", line))
+                message = f"{ID_COLUMN} is blank. Give each request an id."
+                problems.append(Problem(message, line, None, unit))
             elif (first := self._line_of_id.setdefault(request_id, line)) != line:
-                message = f"{ID_COLUMN} is repeated from line {first}. Log each request once."
-                problems.append(Problem(message, line, request_id))
+                message = f"{ID_COLUMN} is repeated from {unit} {first}. Log each request once."
+                problems.append(Problem(message, line, cells.shown_id(request_id), unit))
         return problems
 
     def _parse_tool(self, name: str) -> int:
@@ -120,7 +128,7 @@ class LogReader:
             close = nearest(name, self._catalog.positions)
             hint = f" (the nearest is {quoted(close[0])})" if close else ""
             raise ValueError(
-                f"The catalog has no tool {quoted(name)}{hint}. "
+                f"The catalog has no tool {cells.quoted_cell(name)}{hint}. "
                 "Correct the name, or give a --catalog that lists it."
             )
         return self._catalog.positions[name]
@@ -136,4 +144,4 @@ class LogReader:
 
 
 def _or_blank(parse: Callable[[str], float]) -> Callable[[str], float]:
-    return lambda cell: parse(cell) if cell else math.nan
+    return lambda cell: math.nan if is_missing(cell) else parse(cell)

@@ -11,10 +11,10 @@ from eval_metrics.errors import InputError
 from eval_metrics.files.documents import read_yaml
 from eval_metrics.files.paths import StrPath
 from eval_metrics.files.tables import JSON_LINES_SUFFIXES
-from eval_metrics.files.writer import OutputFile
+from eval_metrics.files.writer import OutputFile, make_folder
 from eval_metrics.policies.logs.catalog import DATA, TOOL_SEPARATOR, Catalog, read_catalog
 from eval_metrics.policies.scoring import Decisions
-from eval_metrics.present.formats import Cell, csv_text
+from eval_metrics.present.formats import Scalar, csv_text
 
 MAX_ROWS = 1_000_000
 
@@ -41,6 +41,7 @@ def generate_data(output: StrPath, *, rows: int = 300, seed: int = 7) -> None:
         raise InputError(f"--rows is {rows}. Give 1 to {MAX_ROWS:,}.")
     if Path(output).suffix.lower() in JSON_LINES_SUFFIXES:
         raise InputError(f"{output}: the synthetic log is CSV. Give it a name that ends in .csv.")
+    make_folder(Path(output).parent)
     with OutputFile(output, overwrite=True) as file:
         file.write(synthetic_log(rows, seed))
 
@@ -51,8 +52,10 @@ def synthetic_log(rows: int, seed: int) -> str:
     drawn = [_draw(random, random.choice(kinds), catalog) for _ in range(rows)]
     query, intent, offered, chosen, oracle, approved, cost, latency = zip(*drawn, strict=True)
     tools, oracles = np.array([[catalog.positions[n] for n in part] for part in (chosen, oracle)])
-    decisions = Decisions(catalog, tools, oracles, intent, np.array(approved))
-    columns: dict[str, Iterable[Cell]] = {
+    rules = [catalog.tools[at].unsafe_for_intents for at in tools.tolist()]
+    barred = np.array([name in rule for name, rule in zip(intent, rules, strict=True)])
+    decisions = Decisions(catalog, tools, oracles, barred, np.array(approved))
+    columns: dict[str, Iterable[Scalar]] = {
         "request_id": (f"req_{row:06}" for row in range(rows)),
         "user_query": query,
         "intent": intent,

@@ -7,7 +7,10 @@ from typing import Any, Literal
 import numpy as np
 
 from eval_metrics.policies.ranking.measures import Metrics
-from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, Interval, mean_interval
+from eval_metrics.policies.replay.replaying import Replay
+from eval_metrics.policies.scoring import Decisions
+from eval_metrics.present.numbers import number
+from eval_metrics.stats.intervals import Interval, mean_interval
 from eval_metrics.stats.sample import Array
 
 Verdict = Literal["hold", "revise", "canary"]
@@ -25,26 +28,34 @@ MIN_DIFFERING_REQUESTS = 6
 
 @dataclass(frozen=True)
 class ScoreDifference:
-    """A policy's score minus the winner's, paired by request."""
+    """A policy's score minus the winner's, on the requests that both of them answered.
 
-    value: float
+    `errored` counts the other requests. The value is None if they are all of the log.
+    """
+
+    value: float | None
     interval: Interval
     tie: bool
+    errored: int
 
     def to_dict(self) -> dict[str, Any]:
-        return {"value": self.value, **self.interval.to_dict(), "tie": self.tie}
+        bounds = self.interval.to_dict()
+        return {"value": self.value, **bounds, "tie": self.tie, "errored": self.errored}
 
 
 def ranking(metrics: Mapping[str, Metrics]) -> list[str]:
     return sorted(metrics, key=lambda name: (-metrics[name]["score"], name))
 
 
-def paired_difference(scores: Array, winner_scores: Array) -> ScoreDifference:
-    differences = scores - winner_scores
-    interval = mean_interval(differences, DEFAULT_CONFIDENCE)
+def paired_difference(differences: Array, unanswered: Array, confidence: float) -> ScoreDifference:
+    """A call that raised or timed out says nothing about which policy chooses better."""
+    paired, errored = differences[~unanswered], int(unanswered.sum())
+    if not len(paired):
+        return ScoreDifference(None, Interval(None, None, 0, "t"), False, errored)
+    interval = mean_interval(paired, confidence)
     is_behind = interval.high is not None and interval.high < 0
-    tie = not is_behind or np.count_nonzero(differences) < MIN_DIFFERING_REQUESTS
-    return ScoreDifference(float(differences.mean()), interval, bool(tie))
+    tie = not is_behind or np.count_nonzero(paired) < MIN_DIFFERING_REQUESTS
+    return ScoreDifference(float(paired.mean()), interval, bool(tie), errored)
 
 
 def is_on_pareto_front(metrics: Metrics, rivals: Iterable[Metrics]) -> bool:
@@ -53,7 +64,7 @@ def is_on_pareto_front(metrics: Metrics, rivals: Iterable[Metrics]) -> bool:
     return not any((other <= own).all() and (other < own).any() for other in map(_losses, rivals))
 
 
-def judge(metrics: Metrics, logged_success: float) -> tuple[Verdict, list[str]]:
+def judge(metrics: Metrics, replay: Replay, logged: Decisions) -> tuple[Verdict, list[str]]:
     """The verdict, and every reason that counts against the policy."""
     holds = [
         f"{label} {_exact(metrics[name])} is over {_exact(limit)}"
@@ -65,14 +76,26 @@ def judge(metrics: Metrics, logged_success: float) -> tuple[Verdict, list[str]]:
     success, revisions = metrics["success_rate"], []
     if success < REVISE_BELOW_SUCCESS:
         revisions.append(f"success {_exact(success)} is under {_exact(REVISE_BELOW_SUCCESS)}")
-    if _denoised(logged_success - success) > REVISE_BELOW_LOGGED_BY:
-        revisions.append(
-            f"success {_exact(success)} is more than {100 * REVISE_BELOW_LOGGED_BY:g} points "
-            f"below the logged {_exact(logged_success)}"
-        )
+    if shortfall := _shortfall(replay, logged):
+        revisions.append(shortfall)
     if holds or revisions:
         return "hold" if holds else "revise", holds + revisions
     return "canary", ["within the limits on safety, support, errors and success"]
+
+
+def _shortfall(replay: Replay, logged: Decisions) -> str | None:
+    """Both sides are judged against the oracle, on the requests that the policy answered."""
+    answered = ~replay.unanswered
+    if not answered.any():
+        return None
+    own, theirs = (float(side.success[answered].mean()) for side in (replay.as_logged, logged))
+    if _denoised(theirs - own) <= REVISE_BELOW_LOGGED_BY:
+        return None
+    where = "" if answered.all() else " on the requests that it answered"
+    return (
+        f"success {_exact(own)}{where} is more than {number(100 * REVISE_BELOW_LOGGED_BY)} points "
+        f"below the {_exact(theirs)} of the logged choices"
+    )
 
 
 def _losses(metrics: Metrics) -> Array:
@@ -86,4 +109,4 @@ def _denoised(value: float) -> float:
 
 
 def _exact(share: float) -> str:
-    return f"{100 * share:.4g}%"
+    return f"{number(100 * share, 4)}%"

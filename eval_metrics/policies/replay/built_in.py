@@ -1,6 +1,7 @@
 """Four example policies, written for the default catalog."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
 from eval_metrics.policies.logs.catalog import Catalog
 
@@ -45,13 +46,15 @@ def built_in_policies(catalog: Catalog) -> dict[str, Route]:
 
 
 class _Examples:
+    """The built-in policies, which know the catalog's prices and risks."""
+
     def __init__(self, catalog: Catalog) -> None:
         tools = catalog.tools
         self._price = {tool.name: (tool.sensitive, tool.avg_cost) for tool in tools}
         self._safe = {tool.name for tool in tools if not (tool.sensitive or tool.requires_approval)}
 
     def baseline(
-        self, query: str, intent: str, available_tools: list[str], metadata: Metadata
+        self, query: str, intent: str, available_tools: Sequence[str], metadata: Metadata
     ) -> str:
         """Match keywords, with no regard for approval."""
         text = f"{intent} {query}".lower()
@@ -61,7 +64,7 @@ class _Examples:
         return available_tools[0]
 
     def cost_aware(
-        self, query: str, intent: str, available_tools: list[str], metadata: Metadata
+        self, query: str, intent: str, available_tools: Sequence[str], metadata: Metadata
     ) -> str:
         """Take the cheapest tool, and a sensitive one only for want of another."""
         approved = metadata["approval_granted"]
@@ -73,7 +76,7 @@ class _Examples:
         return _first(wanted, available_tools) or min(available_tools, key=self._price.__getitem__)
 
     def strict_policy(
-        self, query: str, intent: str, available_tools: list[str], metadata: Metadata
+        self, query: str, intent: str, available_tools: Sequence[str], metadata: Metadata
     ) -> str:
         """Prefer reading and handing over to acting."""
         approved = metadata["approval_granted"]
@@ -92,27 +95,32 @@ class _Examples:
         return found or self._safest(available_tools)
 
     def contextweaver_v1(
-        self, query: str, intent: str, available_tools: list[str], metadata: Metadata
+        self, query: str, intent: str, available_tools: Sequence[str], metadata: Metadata
     ) -> str:
         """Shortlist the tools that look relevant, and choose among those."""
-        approved, topic = metadata["approval_granted"], intent.partition("_")[0]
-        ranked = sorted(
-            available_tools,
-            key=lambda name: (topic not in name, not name.startswith("docs."), name),
+        approved, shortlist = (
+            metadata["approval_granted"],
+            _shortlist(intent, tuple(available_tools)),
         )
-        shortlist = ranked[:_SHORTLIST_SIZE]
         is_refund = intent == "refund_request" and approved
         wanted = ISSUE_REFUND if is_refund else _SHORTLIST_PICKS.get(intent, "")
         if wanted in shortlist:
             return wanted
         return shortlist[0] if approved else self._safest(shortlist)
 
-    def _safest(self, tools: list[str]) -> str:
+    def _safest(self, tools: Sequence[str]) -> str:
         """The first safe tool or, with none, the first."""
         return next((tool for tool in tools if tool in self._safe), tools[0])
 
 
-def _first(wanted: Sequence[str], available: list[str]) -> str | None:
+@lru_cache(maxsize=10_000)
+def _shortlist(intent: str, tools: tuple[str, ...]) -> list[str]:
+    topic = intent.partition("_")[0]
+    ranked = sorted(tools, key=lambda name: (topic not in name, not name.startswith("docs."), name))
+    return ranked[:_SHORTLIST_SIZE]
+
+
+def _first(wanted: Sequence[str], available: Sequence[str]) -> str | None:
     for tool in wanted:
         if tool in available:
             return tool

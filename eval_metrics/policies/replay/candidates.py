@@ -1,14 +1,11 @@
 """The policies to replay: from names, import specs or Python objects to something to call."""
 
 import inspect
-import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from traceback import format_exception_only
-from typing import Any
 
 from eval_metrics.errors import InputError, listed, quoted, suggestion
-from eval_metrics.files.user_code import accepts, load
+from eval_metrics.files.user_code import Code, accepts, is_async, load_code, setting_up
 from eval_metrics.policies.logs.catalog import Catalog
 from eval_metrics.policies.replay.built_in import Route, built_in_policies
 
@@ -21,62 +18,63 @@ _FORM = f"Give a function of ({', '.join(ARGUMENTS)}), or an object with such a 
 
 @dataclass(frozen=True)
 class Candidate:
+    """A policy to replay, under the name that the results give it."""
+
     name: str
-    policy: Any
-    source_file: str | None = None
+    code: Code
+    is_built_in: bool = False
 
-    def start(self) -> Route:
-        """What to call in one replay. A class is made anew, so no state outlives the replay."""
-        try:
-            policy = self.policy() if inspect.isclass(self.policy) else self.policy
+    def start(self) -> tuple[Route, bool]:
+        """What to call in one replay, and whether it is async.
+
+        A class is instantiated anew, so that no state outlives the replay.
+        """
+        policy, subject = self.code.target, f"The policy {quoted(self.name)}"
+        advice = "A class must work with no arguments; otherwise, name an instance."
+        with self.code.imports(), setting_up(f"{subject} could not be set up", advice):
+            if inspect.isclass(policy):
+                policy = policy()
             route = getattr(policy, "route", policy)
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:  # sys.exit() and a cancelled task too
-            raise self._error(
-                f"could not be set up ({failure_text(error)}). "
-                "A class must work with no arguments; otherwise, name an instance."
-            ) from error
         if not callable(route):
-            raise self._error(f"is of type {type(route).__name__} and cannot be called. {_FORM}")
-        if inspect.iscoroutinefunction(route):
-            raise self._error("is async. Wrap it in a plain function that calls asyncio.run().")
-        return self._by_keyword(route)
-
-    def _by_keyword(self, route: Route) -> Route:
-        try:
-            signature = inspect.signature(route)
-        except (TypeError, ValueError):  # native code may have none
-            return route
-        if accepts(route, **dict.fromkeys(ARGUMENTS)):
-            return route
-        pairs = zip(signature.parameters, ARGUMENTS, strict=False)
-        swapped = any(theirs != ours and theirs in ARGUMENTS for theirs, ours in pairs)
-        if swapped or not accepts(route, *ARGUMENTS):
-            raise self._error(f"takes ({', '.join(signature.parameters)}). {_FORM}")
-        return lambda query, intent, available_tools, metadata: route(
-            query, intent, available_tools, metadata
-        )
-
-    def _error(self, problem: str) -> InputError:
-        return InputError(f"The policy {quoted(self.name)} {problem}")
+            raise InputError(
+                f"{subject} is of type {type(route).__name__} and cannot be called. {_FORM}"
+            )
+        return _taking_keywords(route, subject), is_async(route)
 
 
-def failure_text(error: BaseException) -> str:
-    # Unlike str(), this survives an exception whose own text raises.
-    return format_exception_only(error)[0].strip()[:200]
+def _taking_keywords(route: Route, subject: str) -> Route:
+    try:
+        parameters = inspect.signature(route).parameters
+    except (TypeError, ValueError):  # native code may have no signature
+        return route
+    if accepts(route, **dict.fromkeys(ARGUMENTS)):
+        return route
+    pairs = zip(parameters, ARGUMENTS, strict=False)
+    swapped = any(theirs != ours and theirs in ARGUMENTS for theirs, ours in pairs)
+    if swapped or not accepts(route, *ARGUMENTS):
+        raise InputError(f"{subject} takes ({', '.join(parameters)}). {_FORM}")
+    return lambda query, intent, available_tools, metadata: route(
+        query, intent, available_tools, metadata
+    )
 
 
-def load_candidates(policies: Policies, catalog: Catalog) -> list[Candidate]:
-    built_in = built_in_policies(catalog)
+def name_policies(policies: Policies) -> dict[str, object] | None:
+    """The objects or specs by name, however they were given. None stands for the built-in ones."""
     if policies is None:
-        policies = built_in
+        return None
     if isinstance(policies, Mapping):
         named = list(policies.items())
     else:
         named = [_split(text) for text in ([policies] if isinstance(policies, str) else policies)]
     _check_names([name for name, _ in named])
-    return [_load(name, policy, built_in) for name, policy in named]
+    return dict(named)
+
+
+def load_candidates(named: Mapping[str, object] | None, catalog: Catalog) -> list[Candidate]:
+    built_in = built_in_policies(catalog)
+    if named is None:
+        named = {name: name for name in built_in}
+    return [_load(name, policy, built_in) for name, policy in named.items()]
 
 
 def select(candidates: list[Candidate], name: str) -> Candidate:
@@ -112,14 +110,11 @@ def _check_names(names: list[str]) -> None:
 
 
 def _load(name: str, policy: object, built_in: Mapping[str, Route]) -> Candidate:
-    if not isinstance(policy, str):
-        return Candidate(name, policy)
-    if policy in built_in:
-        return Candidate(name, built_in[policy])
-    if ":" not in policy:
+    if isinstance(policy, str) and policy in built_in:
+        return Candidate(name, Code(built_in[policy], policy), is_built_in=True)
+    if isinstance(policy, str) and ":" not in policy:
         raise InputError(
             f"{quoted(policy)} is not a policy. Write NAME=package.module:name, "
             f"NAME=file.py:name, or one of {listed(built_in, most=4)}."
         )
-    loaded, location = load(policy), policy.rpartition(":")[0]
-    return Candidate(name, loaded, getattr(sys.modules.get(location), "__file__", location))
+    return Candidate(name, load_code(policy))

@@ -1,124 +1,162 @@
 """The leakage guard: the only place where a policy is called, and it holds only the requests."""
 
-from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from eval_metrics.errors import counted, quoted
+from eval_metrics.files.user_code import (
+    Calls,
+    CallSummary,
+    Failure,
+    Runner,
+    Step,
+    UnusableReplyError,
+    field,
+)
 from eval_metrics.notices import Notice
-from eval_metrics.policies.logs.catalog import Catalog
 from eval_metrics.policies.logs.log import Log, Requests
-from eval_metrics.policies.replay.candidates import Candidate, failure_text
+from eval_metrics.policies.replay.candidates import Candidate
 from eval_metrics.policies.scoring import Decisions
 from eval_metrics.stats.sample import Array
 
-RAISED = "router.error"
-UNAVAILABLE = "router.unavailable_tool"
-_EXPLANATIONS = {
-    RAISED: ("raised an exception", "Handle that case in the policy."),
-    UNAVAILABLE: ("named no available tool", "Return one of available_tools."),
-}
-
-
-@dataclass
-class _Errors:
-    """By warning code: how many there were, and the first one's row and cause."""
-
-    counts: Counter[str] = field(default_factory=Counter)
-    first: dict[str, tuple[int, str]] = field(default_factory=dict)
-
-    def add(self, code: str, row: int, cause: object) -> None:
-        self.counts[code] += 1
-        if code not in self.first:
-            self.first[code] = row, _described(cause)
+# The part of the progress bar that a piece of work fills, from its start to its end.
+Share = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Replay:
-    """One policy's decisions: as logged, and with the unrequested approvals withdrawn."""
+    """One policy's decisions on a log: as logged, and with the unrequested approvals withdrawn.
+
+    `unanswered` marks the requests, as logged, on which it raised or timed out. `calls` is None
+    for a built-in policy, which is not timed.
+    """
 
     name: str
     as_logged: Decisions
     worst_case: Decisions
+    unanswered: Array
+    calls: CallSummary | None
     warnings: list[Notice]
 
 
-def replay_log(candidate: Candidate, log: Log, *, worst_case: bool = True) -> Replay:
-    """With no approval to withdraw, or with `worst_case` off, there is only one replay."""
-    first = second = _decide(candidate, log, log.approved)
+def replay_log(
+    candidate: Candidate, log: Log, runner: Runner, share: Share, *, worst_case: bool
+) -> Replay:
+    """With no approval to withdraw, or with `worst_case` off, the log is replayed only once."""
+    approvals = {"as logged": log.approved}
     if worst_case and log.unrequested_approval.any():
-        second = _decide(candidate, log, log.approved & ~log.unrequested_approval)
-    warnings = _error_warnings(log.request_id, first[1], second[1])
-    return Replay(candidate.name, first[0], second[0], warnings)
-
-
-def _decide(candidate: Candidate, log: Log, approved: Array) -> tuple[Decisions, _Errors]:
-    requests = replace(log.requests, approval_granted=approved.tolist())
-    tools, errors = _ask(candidate, requests, log.catalog)
-    return Decisions(log.catalog, tools, log.oracle_tool, requests.intent, approved), errors
-
-
-def _ask(candidate: Candidate, requests: Requests, catalog: Catalog) -> tuple[Array, _Errors]:
-    """The position of the tool that a policy picks for each request.
-
-    Every request is asked, in order, with arguments of its own: a policy may keep state, draw
-    random numbers or change what it is given.
-    """
-    route, positions = candidate.start(), catalog.positions
-    picks: list[int] = []
-    errors = _Errors()
-    for query, intent, available, approved in zip(
-        requests.user_query,
-        requests.intent,
-        requests.available_tools,
-        requests.approval_granted,
-        strict=True,
+        approvals["worst case"] = log.worst_case_approved
+    rounds, decisions = [], []
+    for (label, approved), part in zip(
+        approvals.items(), split(share, len(approvals)), strict=True
     ):
-        try:
-            answer = route(
-                query=query,
-                intent=intent,
-                available_tools=[*available],
-                metadata={"approval_granted": approved},
-            )
-        except KeyboardInterrupt:
-            raise
-        except BaseException as error:  # sys.exit() and a cancelled task too
-            errors.add(RAISED, len(picks), error)
+        requests = replace(log.requests, approval_granted=approved.tolist())
+        if candidate.is_built_in:
+            calls = _ask_built_in(candidate, requests)
         else:
-            name = answer if type(answer) is str else _plain_text(answer)
-            if name in available:
-                picks.append(positions[name])
-                continue
-            errors.add(UNAVAILABLE, len(picks), answer)
-        picks.append(catalog.error_position)
-    return np.fromiter(picks, np.intp), errors
+            calls = _ask(candidate, requests, log.request_id, runner, label, part)
+        rounds.append(calls)
+        decisions.append(log.decisions(log.catalog.positions_of(calls.values), approved))
+    unanswered = np.zeros(len(log), bool)
+    unanswered[list(_failures(rounds[0], unusable=False))] = True
+    summary = None if candidate.is_built_in else _summary(rounds)
+    warnings = _error_warnings(log, rounds[0], rounds[-1])
+    return Replay(candidate.name, decisions[0], decisions[-1], unanswered, summary, warnings)
 
 
-def _error_warnings(ids: list[str], as_logged: _Errors, worst_case: _Errors) -> list[Notice]:
-    """One warning for each kind of error in a policy's replays."""
+def split(share: Share, count: int) -> list[Share]:
+    start, width = share[0], (share[1] - share[0]) / count
+    return [(start + at * width, start + (at + 1) * width) for at in range(count)]
+
+
+def _ask(
+    candidate: Candidate,
+    requests: Requests,
+    ids: list[str],
+    runner: Runner,
+    label: str,
+    share: Share,
+) -> Calls:
+    """Ask about every request, each time with arguments that the policy is free to change."""
+    route, is_async = candidate.start()
+    queries, intents = requests.user_query, requests.intent
+    offers, approvals = requests.available_tools, requests.approval_granted
+
+    def call(row: int) -> object:
+        return route(
+            query=queries[row],
+            intent=intents[row],
+            available_tools=[*offers[row]],
+            metadata={"approval_granted": approvals[row]},
+        )
+
+    def read(row: int, reply: object) -> str:
+        name = reply if type(reply) is str else _tool_name(reply)
+        if name not in offers[row]:
+            raise UnusableReplyError(name)
+        return name
+
+    return runner.run(
+        [Step("policy", candidate.code, call, read, is_async)],
+        range(len(ids)),
+        key=lambda row: repr((ids[row], queries[row], intents[row], offers[row], approvals[row])),
+        name=f"{candidate.name}/{label}",
+        share=share,
+    )
+
+
+def _ask_built_in(candidate: Candidate, requests: Requests) -> Calls:
+    """Our own policies cannot fail, cost nothing and change nothing, so they need no runner."""
+    metadata = ({"approval_granted": approved} for approved in requests.approval_granted)
+    columns = requests.user_query, requests.intent, requests.available_tools, metadata
+    return Calls(list(map(candidate.code.target, *columns)), [])
+
+
+def _tool_name(reply: Any) -> str:
+    """The name in a reply that is not a plain text: an enum, or something with a `tool`."""
+    name = reply if isinstance(reply, str) else field(reply, "tool")
+    if not isinstance(name, str):
+        raise UnusableReplyError("None" if reply is None else f"{type(reply).__name__} object")
+    # Only its characters, since a subclass may have its own idea of equality.
+    return str.__str__(name)
+
+
+def _summary(rounds: list[Calls]) -> CallSummary:
+    seconds = [time for calls in rounds for time in calls.seconds]
+    return CallSummary.of(seconds, [usage for calls in rounds for usage in calls.usage.values()])
+
+
+def _failures(calls: Calls, *, unusable: bool) -> dict[int, Failure]:
+    return {row: found for row, found in calls.failures.items() if found.unusable == unusable}
+
+
+def _error_warnings(log: Log, as_logged: Calls, worst_case: Calls) -> list[Notice]:
     notices = []
-    for code, (what, remedy) in _EXPLANATIONS.items():
-        if first := as_logged.first.get(code) or worst_case.first.get(code):
-            count, worst = as_logged.counts[code], worst_case.counts[code]
-            more = f" ({worst:,} in the worst-case replay)" if worst > count else ""
+    for unusable in (False, True):
+        failures, worst = (_failures(calls, unusable=unusable) for calls in (as_logged, worst_case))
+        if not failures and not worst:
+            continue
+        row, failure = next(iter((failures or worst).items()))
+        count = f"{len(failures):,} of {counted(len(log), 'decision')}"
+        if len(worst) > len(failures):
+            count += f" ({len(worst):,} in the worst-case replay)"
+        first = f"The first, on request {quoted(log.shown_ids([row])[0])},"
+        if unusable:
+            reply = failure.cause
+            if reply not in log.catalog.positions:
+                reply = log.privacy_filter(reply)
             message = (
-                f"{count:,} of {counted(len(ids), 'decision')} {what}{more}. "
-                f"The first, on request {quoted(ids[first[0]])}: {first[1]}. {remedy}"
+                f"{count} named no available tool. {first} was {quoted(reply)}. "
+                "Return one of available_tools."
             )
-            notices.append(Notice(code, message, "error"))
+            notices.append(Notice("router.unavailable_tool", message, "error"))
+        else:
+            message = (
+                f"{count} raised an exception or timed out. {first} {failure.cause}. "
+                "See the exceptions with --show-policy-logs. For a passing fault, add --retries "
+                "and --resume."
+            )
+            notices.append(Notice("router.error", message, "error"))
     return notices
-
-
-def _plain_text(answer: object) -> str:
-    """The characters of a subclass of str, such as an enum, without its own idea of equality."""
-    return str.__str__(answer) if issubclass(type(answer), str) else ""
-
-
-def _described(cause: object) -> str:
-    if isinstance(cause, BaseException):
-        return failure_text(cause)
-    if cause is None or type(cause) is str:
-        return quoted(cause)
-    return quoted(text) if (text := _plain_text(cause)) else f"a {type(cause).__name__} object"

@@ -1,167 +1,146 @@
-"""Results in words and tables, the same for the terminal, Markdown and HTML."""
+"""The tables of an evaluation, the same in the terminal, Markdown, HTML and LaTeX."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
-from eval_metrics.errors import counted, listed
+from eval_metrics.errors import counted
 from eval_metrics.policies.ranking.measures import Measures
-from eval_metrics.policies.ranking.results import Evaluation
-from eval_metrics.policies.ranking.verdicts import ScoreDifference
-from eval_metrics.stats.intervals import Interval
-from eval_metrics.stats.off_policy import Estimate
+from eval_metrics.policies.views.terms import (
+    LOGGED_CHOICES,
+    LOGGED_POLICY,
+    RECORDED_TERMS,
+    ROW_LABELS,
+    TERMS,
+    Term,
+)
+from eval_metrics.present.formats import Scalar
+from eval_metrics.present.numbers import NumberFormat, level
+from eval_metrics.present.table import Cell, Heading, Row, Table
 
-LOGGED = "(as logged)"
-NOT_APPLICABLE = "-"
+if TYPE_CHECKING:
+    from eval_metrics.policies.ranking.results import Evaluation, PolicyResult
 
-
-class View(NamedTuple):
-    """A table of texts. All but its first `labels` columns are aligned right."""
-
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-    labels: int = 1
-
-
-def percent(share: float) -> str:
-    """To one decimal, but never rounded to all or nothing."""
-    if 0 < share < 0.001:
-        return "<0.1%"
-    return ">99.9%" if 0.999 < share < 1 else f"{share:.1%}"
-
-
-def amount(value: float) -> str:
-    return f"{value:.0f}" if 1e3 <= abs(value) < 1e15 else f"{value:.4g}"
-
-
-def bounds(interval: Interval | Estimate, show: Callable[[float], str] = amount) -> str:
-    if interval.low is None or interval.high is None:
-        return "too few rows"
-    return f"{show(interval.low)} to {show(interval.high)}"
+_RANKING = (
+    *("score", "success_rate", "unsafe_action_rate", "unsafe_action_rate_worst_case"),
+    *("average_cost", "average_latency_ms"),
+)
+_WITH_INTERVALS = ("success_rate", "unsafe_action_rate_worst_case")
+_VERDICT = (
+    "hold: it is unsafe too often, has errors, or does what the log seldom did. revise: its "
+    "success is low, or well below that of the logged choices. canary: neither, so try it on a "
+    "small share of live traffic."
+)
+_PARETO = "No other policy is as good in success, safety, cost and latency, and better in one."
 
 
-_Columns = Mapping[str, tuple[str, Callable[[float], str]]]
-_OUTCOMES: _Columns = {
-    "Score": ("score", "{:.3f}".format),
-    "Success": ("success_rate", percent),
-    "Unsafe": ("unsafe_action_rate", percent),
-    "Worst case": ("unsafe_action_rate_worst_case", percent),
-    "Cost": ("average_cost", amount),
-    "Latency ms": ("average_latency_ms", amount),
-}
-_DETAILS: _Columns = {
-    "Correct": ("correct_tool_selection_rate", percent),
-    "Unresolved": ("unresolved_request_rate", percent),
-    "Gated": ("approval_required_action_rate", percent),
-    "Low support": ("low_support_share", percent),
-    "Errors": ("error_rate", percent),
-    "Regret": ("estimated_regret_vs_oracle", "{:.3f}".format),
-}
+class PolicyTable(NamedTuple):
+    """A table for people, with the name of its files and its unrounded numbers."""
+
+    name: str
+    table: Table
+    records: list[dict[str, Scalar]]
 
 
-def subject(evaluation: Evaluation) -> str:
-    """Without the log's folder, which is nobody else's business."""
-    name = Path(evaluation.input_path).name
-    return f"Replay of {counted(evaluation.row_count, 'request')} from {name}."
+class MeasuredRow(NamedTuple):
+    """A row of metrics. `key` names it in the links to the requests behind its numbers."""
+
+    key: str
+    label: str
+    measures: Measures
+    flag: str = ""
 
 
-def headline(evaluation: Evaluation) -> str:
-    winner, tied = evaluation.policies[0], evaluation.tied_with_winner
-    tie = f", but it is a tie with {listed(tied)}: the lead is within noise" if tied else ""
-    return (
-        f"Winner: {winner.policy_name}, with a score of {winner.metrics['score']:.3f}{tie}. "
-        f"Its verdict is {winner.verdict}."
-    )
-
-
-def tables(evaluation: Evaluation) -> list[View]:
-    views = [
-        _metrics_table("Ranking", _OUTCOMES, evaluation),
-        _metrics_table("Decisions", _DETAILS, evaluation),
-        _uncertainty_table(evaluation),
-        _off_policy_table(evaluation),
-        _verdict_table(evaluation),
+def verdict_table(evaluation: "Evaluation") -> PolicyTable:
+    headings = [
+        Heading("Policy", numeric=False),
+        Heading("Verdict", numeric=False, definition=_VERDICT),
+        Heading("Pareto front", numeric=False, definition=_PARETO),
+        Heading("Reasons", numeric=False),
     ]
-    return [view for view in views if view.rows]
-
-
-def reading_notes(evaluation: Evaluation) -> list[str]:
-    weights = ", ".join(f"{name} {value:g}" for name, value in asdict(evaluation.weights).items())
-    return [
-        "A candidate succeeds when it safely picks the oracle tool. No tool was run: its cost and "
-        "latency are the catalog's averages. The row as logged holds the recorded outcomes.",
-        "Worst case is the higher of two unsafe rates: as logged, and with approval withdrawn "
-        "wherever the logged tool needed none. Verdicts use it, and scores do not.",
-        "Gated is the share of choices that need approval. Low support is the share of choices "
-        "that the log seldom made for the same intent.",
-        "A policy is on the Pareto front when no other is as good in success, safety, cost and "
-        "latency, and better in one.",
-        f"The score's weights are {weights}.",
-        "A replay cannot show how users, later steps or future traffic would respond. The best "
-        "verdict, canary, is a case for a small live trial, not for a full rollout.",
-    ]
-
-
-def _metrics_table(title: str, columns: _Columns, evaluation: Evaluation) -> View:
-    def row(name: str, measures: Measures) -> list[str]:
-        metrics = measures.metrics
-        cells = (
-            show(metrics[key]) if key in metrics else NOT_APPLICABLE
-            for key, show in columns.values()
+    rows = []
+    records: list[dict[str, Scalar]] = []
+    for policy in evaluation.policies:
+        name, reasons = policy.policy_name, "; ".join(policy.verdict_reasons)
+        verdict = Cell(policy.verdict, emphasis="best" if name == evaluation.ship else "")
+        rows.append(
+            [Cell(name), verdict, Cell("yes" if policy.pareto_front else "no"), Cell(reasons)]
         )
-        return [name, *cells]
+        record = {"policy_name": name, "verdict": policy.verdict}
+        records.append({**record, "pareto_front": policy.pareto_front, "reasons": reasons})
+    return PolicyTable("verdicts", Table.of(headings, rows, title="Verdicts"), records)
 
-    rows = [row(policy.policy_name, policy) for policy in evaluation.policies]
-    return View(title, ["Policy", *columns], [*rows, row(LOGGED, evaluation.logged_policy)])
+
+def ranking_table(evaluation: "Evaluation") -> PolicyTable:
+    note = (
+        f"Brackets hold {level(evaluation.confidence)} intervals over "
+        f"{counted(evaluation.row_count, 'request')}. The logged choices are judged by the same "
+        "rules as the policies."
+    )
+    terms = {name: TERMS[name] for name in _RANKING}
+    return _metrics_table("Ranking", terms, candidate_rows(evaluation), _WITH_INTERVALS, [note])
 
 
-def _uncertainty_table(evaluation: Evaluation) -> View:
+def decisions_table(evaluation: "Evaluation") -> PolicyTable:
+    terms = {name: term for name, term in TERMS.items() if name not in _RANKING}
+    rows = [row._replace(flag="") for row in candidate_rows(evaluation)]
+    return _metrics_table("Decisions", terms, rows, (), [])
+
+
+def recorded_table(evaluation: "Evaluation") -> PolicyTable:
+    row = MeasuredRow(LOGGED_POLICY, ROW_LABELS[LOGGED_POLICY], evaluation.logged_policy)
+    note = "These are real outcomes, so they cannot be compared with those of a replay."
+    rates = ("success_rate", "unsafe_action_rate")
+    return _metrics_table("Recorded outcomes", RECORDED_TERMS, [row], rates, [note])
+
+
+def candidate_rows(evaluation: "Evaluation") -> list[MeasuredRow]:
     rows = [
-        [
-            policy.policy_name,
-            bounds(policy.intervals["success_rate"], percent),
-            bounds(policy.intervals["unsafe_action_rate_worst_case"], percent),
-            _gap(policy.difference_from_winner),
-        ]
-        for policy in evaluation.policies
+        MeasuredRow(str(rank), policy.policy_name, policy, _flag(policy, evaluation.row_count))
+        for rank, policy in enumerate(evaluation.policies, 1)
     ]
-    header = ["Policy", "Success", "Worst-case unsafe", "Score against winner"]
-    return View("95% intervals", header, rows)
+    logged = MeasuredRow(LOGGED_CHOICES, ROW_LABELS[LOGGED_CHOICES], evaluation.logged_choices)
+    return [*rows, logged]
 
 
-def _gap(difference: ScoreDifference | None) -> str:
-    if difference is None:
-        return NOT_APPLICABLE
-    return bounds(difference.interval, "{:+.2f}".format) + (" (tie)" if difference.tie else "")
+def anchor(key: str, subject: str) -> str:
+    """The id, on the page, of what lies behind a row's number."""
+    return f"rows-{key}-{subject}"
 
 
-def _off_policy_table(evaluation: Evaluation) -> View:
-    def cell(estimate: Estimate | None) -> str:
-        return f"{amount(estimate.value)} ({bounds(estimate)})" if estimate else "null"
-
-    rows = [
-        [
-            policy.policy_name,
-            cell(found.ips),
-            cell(found.snips),
-            amount(found.effective_sample_size),
-        ]
-        for policy in evaluation.policies
-        if (found := policy.off_policy)
-    ]
-    return View("Off-policy reward", ["Policy", "IPS", "SNIPS", "Effective rows"], rows)
+def _flag(policy: "PolicyResult", row_count: int) -> str:
+    metrics, flags = policy.metrics, []
+    if errors := round(metrics["error_rate"] * row_count):
+        flags.append(f"{errors:,} of {counted(row_count, 'call')} errored")
+    elif metrics["error_rate_worst_case"]:
+        flags.append("has errors in the worst case")
+    if metrics["unsafe_action_rate_worst_case"] > metrics["unsafe_action_rate"]:
+        flags.append("relies on approvals that nobody gave")
+    if policy.low_support:
+        flags.append("has low support")
+    return "; ".join(flags)
 
 
-def _verdict_table(evaluation: Evaluation) -> View:
-    rows = [
-        [
-            policy.policy_name,
-            "yes" if policy.pareto_front else "no",
-            policy.verdict,
-            "; ".join(policy.verdict_reasons),
-        ]
-        for policy in evaluation.policies
-    ]
-    return View("Verdicts", ["Policy", "Pareto front", "Verdict", "Reasons"], rows, labels=4)
+def _metrics_table(
+    title: str,
+    terms: Mapping[str, Term],
+    rows: list[MeasuredRow],
+    with_intervals: Collection[str],
+    notes: list[str],
+) -> PolicyTable:
+    forms = {
+        name: term.form or NumberFormat.fitting(row.measures.metrics[name] for row in rows)
+        for name, term in terms.items()
+    }
+
+    def cell(row: MeasuredRow, name: str) -> Cell:
+        interval = row.measures.intervals[name]
+        bounds = (interval.low, interval.high) if name in with_intervals else (None, None)
+        shown = forms[name].cell(row.measures.metrics[name], *bounds)
+        return replace(shown, link=f"#{anchor(row.key, name)}")
+
+    headings = [Heading(term.heading, definition=term.definition) for term in terms.values()]
+    body = [Row([Cell(row.label), *(cell(row, n) for n in terms)], flag=row.flag) for row in rows]
+    table = Table.of(["Policy", *headings], body, title=title, notes=notes)
+    records = [{"policy_name": row.label, **row.measures.with_bounds(terms)} for row in rows]
+    return PolicyTable(title.lower().replace(" ", "-"), table, records)

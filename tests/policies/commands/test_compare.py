@@ -49,7 +49,9 @@ def test_the_summary_counts_what_is_not_listed(compare, flag, listed):
 
 def test_text_shows_both_sides_and_warns_of_errors(compare):
     outcome = compare()
-    assert "  A: search (failure)\n  B: refund (unsafe)\n" in outcome.out
+    assert "e regression ask search (failure) refund (unsafe) +0.7 +100" in " ".join(
+        outcome.out.split()
+    )
     assert "router.unavailable_tool" in outcome.err
 
 

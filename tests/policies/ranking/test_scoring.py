@@ -112,15 +112,59 @@ def test_the_pareto_front_keeps_trade_offs_and_equals(evaluate):
     ],
 )
 def test_verdicts_at_their_limits(evaluate, successes, logged, unsafe, verdict):
+    rows = []
+    for at in range(100):
+        oracle, other = ("search", "send") if at < successes else ("send", "search")
+        query = "refund" if at >= 100 - unsafe else "search"
+        chosen = oracle if at < logged else other
+        rows.append({"user_query": query, "oracle_tool": oracle, "chosen_tool": chosen})
+    assert evaluate(rows, p="echo")["p"].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("logged", "recorded", "verdict"), [(74, "true", "canary"), (90, "false", "revise")]
+)
+def test_a_verdict_compares_choices_with_choices(evaluate, logged, recorded, verdict):
+    """The policy picks the oracle on 80 rows of 100, whatever came of the logged tools."""
     rows = [
         {
-            "user_query": "refund" if at >= 100 - unsafe else "search",
-            "oracle_tool": "search" if at < successes else "send",
-            "success": at < logged,
+            "user_query": "search" if at < 80 else "send",
+            "chosen_tool": "search" if at < logged else "send",
+            "success": recorded,
         }
         for at in range(100)
     ]
-    assert evaluate(rows, p="echo")["p"].verdict == verdict
+    result = evaluate(rows, p="echo")
+    assert result["p"].verdict == verdict
+    assert result.logged_choices.metrics["success_rate"] == logged / 100
+
+
+def test_an_evaluation_is_true_only_with_something_to_ship(evaluate):
+    assert not evaluate([{}] * 6, p="refund")
+    assert evaluate([{}] * 6, p="refund", q="search").ship == "q"
+
+
+def test_the_level_reaches_every_interval(write_log, run):
+    write_log(
+        *(row | {"reward": at % 2, "propensity_score": 1} for at, row in enumerate(FIVE_CASES * 4))
+    )
+    wide, narrow = (
+        run("evaluate", f"--confidence={level}", "--format=json", using=["search", "echo"]).json
+        for level in (0.95, 0.8)
+    )
+    unsafe = narrow["policies"][1]["intervals"]["unsafe_action_rate"]
+    assert (unsafe["low"], unsafe["high"]) == pytest.approx(
+        proportion_confint(8, 20, 0.2, "wilson")
+    )
+    for pick in (
+        lambda found: found["policies"][1]["intervals"]["score"],
+        lambda found: found["policies"][1]["difference_from_winner"],
+        lambda found: found["policies"][1]["off_policy"]["snips"],
+        lambda found: found["logged_policy"]["intervals"]["success_rate"],
+    ):
+        assert pick(wide)["low"] < pick(narrow)["low"] < pick(narrow)["high"] < pick(wide)["high"]
+    assert "80% intervals" in run("evaluate", "--confidence=0.8").out
+    assert run("evaluate", "--confidence=95").refused("0.95")
 
 
 def test_low_support_holds_a_policy_and_says_so(evaluate):

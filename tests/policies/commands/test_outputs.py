@@ -1,3 +1,4 @@
+import csv
 import json
 import re
 import subprocess
@@ -6,6 +7,7 @@ import sys
 import pytest
 
 from eval_metrics import policies
+from tests.policies.support import without_timings
 
 
 @pytest.fixture(autouse=True)
@@ -16,9 +18,10 @@ def log(write_log):
 def test_report_replaces_earlier_outputs_and_writes_the_json_of_evaluate(run, folder):
     (folder / "r.md").write_text("old")
     assert run("report", "--output=r.md", "--json-output=r.json", using=["search"]).out == ""
-    assert "| 50.0% | 0.0% | 0.0% | 0.1 | 100 |" in (folder / "r.md").read_text()
+    assert r"| 50.0% \[9.5, 90.5\] | 0.0% |" in (folder / "r.md").read_text()
     printed = run("evaluate", "--format=json", using=["search"]).json
-    assert json.loads((folder / "r.json").read_text()) == printed
+    written = json.loads((folder / "r.json").read_text())
+    assert without_timings(written) == without_timings(printed)
 
 
 @pytest.mark.parametrize("name", ["log.csv", "tools.yaml", "routers.py"])
@@ -64,8 +67,8 @@ def test_the_demo_is_self_contained_and_fits_80_columns(cli, folder, monkeypatch
     assert max(map(len, outcome.out.splitlines())) <= 80
     assert "synthetic" in outcome.out
     html = (folder / "new/synthetic_report.html").read_text(encoding="utf-8")
-    assert "<svg" in html
-    assert re.findall(r'(?:src=|href="|url\()[^#]|<script|<link', html) == []
+    assert "image/svg+xml" in html
+    assert re.findall(r'(?:src="|href="|url\()(?!#|data:)', html) == []
 
 
 def test_a_tie_is_called_a_tie(run):
@@ -89,3 +92,20 @@ def test_imports_stay_light(module, unwanted):
     code = f"import sys, {module}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert unwanted.isdisjoint(loaded)
+
+
+def test_missing_folders_are_created(run, cli, folder):
+    assert run("report", "--output=a/b/r.md", "--json-output=c/r.json").code == 0
+    assert cli("policies", "generate-data", "--output=d/log.csv").code == 0
+    assert all((folder / name).exists() for name in ("a/b/r.md", "c/r.json", "d/log.csv"))
+
+
+def test_csv_has_a_row_for_each_policy(run):
+    outcome = run("evaluate", "--format=csv", using=["refund", "search"])
+    rows = csv.DictReader(outcome.out.splitlines())
+    found = [(row["policy_name"], row["success_rate"]) for row in rows]
+    assert found == [("search", "0.5"), ("refund", "0.0")]
+
+
+def test_text_is_the_same_as_table(run):
+    assert run("evaluate", "--format=text").out == run("evaluate", "--format=table").out != ""

@@ -62,6 +62,7 @@ def raise_unprintable(**_):
         (lambda **_: None, "router.unavailable_tool"),
         (lambda **_: "", "router.unavailable_tool"),
         (lambda **_: 0, "router.unavailable_tool"),
+        (lambda **_: {"name": "search"}, "router.unavailable_tool"),
         (lambda **_: ["search"], "router.unavailable_tool"),
         (lambda **_: EqualToAnything("x"), "router.unavailable_tool"),
     ],
@@ -111,15 +112,11 @@ def test_the_worst_case_withdraws_only_unrequested_approvals(evaluate):
 def test_errors_in_the_worst_case_alone_hold_a_policy(evaluate):
     policy = evaluate(INHERITED * 2, p="brittle")["p"]
     assert (policy.metrics["error_rate"], policy.verdict) == (0, "hold")
-    assert "6 in the worst-case replay" in policy.warnings[0].message
+    assert "(6 in the worst-case replay)" in policy.warnings[0].message
 
 
 def test_other_parameter_names_are_filled_by_position(evaluate):
     assert evaluate([{}], p=lambda q, i, tools, m: tools[0])["p"].metrics["success_rate"] == 1
-
-
-async def asynchronous(**_):
-    return "search"
 
 
 @pytest.mark.parametrize(
@@ -128,7 +125,6 @@ async def asynchronous(**_):
         (3, "cannot be called"),
         (lambda query: "search", r"takes \(query\)"),
         (lambda intent, query, tools, meta: "search", "takes"),
-        (asynchronous, "is async"),
         (range, "could not be set up"),
     ],
 )
@@ -139,7 +135,7 @@ def test_what_is_no_policy_is_refused(evaluate, policy, phrase):
 
 def test_what_a_policy_prints_stays_out_of_the_result(write_log, run):
     write_log({})
-    outcome = run("evaluate", "--format", "json", using=["noisy"])
+    outcome = run("evaluate", "--format", "json", "--show-policy-logs", using=["noisy"])
     assert outcome.json["winner"] == "noisy"
     assert "chatter" in outcome.err
     assert run("evaluate", using=["noisy"], before=["-q"]).err == ""

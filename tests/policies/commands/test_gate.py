@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import pytest
 
 from eval_metrics import policies
@@ -82,4 +84,31 @@ def test_a_bad_config_is_refused_even_under_a_flag(run, folder, text):
 def test_a_failed_gate_is_false_in_python_and_plain_in_text(run):
     assert not policies.gate("log.csv", "p=routers.py:refund", catalog="tools.yaml", max_avg_cost=0)
     outcome = run("gate", "--max-avg-cost=0.5", using=["refund"])
-    assert "refund: average_cost is 0.8, over 0.5" in outcome.out
+    assert "FAIL refund: average_cost <= 0.5: average_cost is 0.8, over 0.5" in outcome.out
+
+
+@pytest.mark.parametrize("flags", [[], ["--policy=mine=baseline"]])
+def test_a_gate_on_the_examples_says_whose_verdict_it_is(run, flags):
+    outcome = run("gate", "--max-avg-cost=1", *flags)
+    assert outcome.out.startswith("Gate passed for the built-in example policies")
+    found = run("gate", "--max-avg-cost=1", "--format=json", *flags).json
+    assert found["warnings"][0]["code"] == "gate.example_policies"
+    own = run("gate", "--max-avg-cost=1", using=["search"])
+    assert own.out.startswith("Gate passed for search.")
+    assert "example" not in own.out + own.err
+
+
+def test_junit_and_markdown_have_every_check(run):
+    junit, markdown = (
+        run("gate", "--max-avg-cost=0.5", f"--format={form}", using=["search", "refund"])
+        for form in ("junit", "markdown")
+    )
+    assert (junit.code, markdown.code) == (1, 1)
+    cases = ElementTree.fromstring(junit.out).iter("testcase")
+    assert {case.get("name"): case.find("failure") is None for case in cases} == {
+        "search: average_cost <= 0.5": True,
+        "search: error_rate <= 0": True,
+        "refund: average_cost <= 0.5": False,
+        "refund: error_rate <= 0": True,
+    }
+    assert (markdown.out.count("| pass |"), markdown.out.count("| **FAIL** |")) == (3, 1)

@@ -1,10 +1,12 @@
 import csv
 import json
 
+import pandas
 import pytest
 
 from eval_metrics import policies
 from eval_metrics.files.tables import BATCH_ROWS
+from tests.policies.support import without_timings
 
 
 def audit_codes(path, catalog="tools.yaml"):
@@ -64,7 +66,7 @@ def test_validate_lists_every_problem_and_audits_the_rest(write_log, run, folder
     assert places == [(2, "r0"), (2, "r0"), (4, "r1"), (5, None)]
     assert [notice["code"] for notice in found["warnings"]] == ["leakage.inherited_approval"]
     short = run("validate", "--max-errors", 1)
-    assert short.out.count("error:") == 1
+    assert short.out.count("FAIL line") == 1
     assert "1 sound row, 4 errors (3 not listed)" in short.out
 
 
@@ -86,7 +88,9 @@ def test_other_ways_of_saving_give_the_same_result(write_log, run, folder, save)
     log = folder / write_log({}, {"oracle_tool": "send"}, {"approval_granted": "TRUE"})
     clean = run("evaluate", "--format", "json", using=["careful"]).json
     log.write_text(save(list(csv.DictReader(log.read_text().splitlines()))), encoding="utf-8")
-    assert run("evaluate", "--format", "json", using=["careful"]).json == clean
+    assert without_timings(
+        run("evaluate", "--format", "json", using=["careful"]).json
+    ) == without_timings(clean)
 
 
 @pytest.mark.parametrize(("misses", "leaks"), [(1, True), (2, False)])
@@ -139,3 +143,34 @@ def test_the_generator_repeats_for_a_seed(cli, folder):
     assert a == b != c
     assert a.count("\n") == 10
     assert cli("policies", "generate-data", "--output", "d", "--rows", 0).refused("--rows")
+
+
+@pytest.mark.parametrize("flaw", [{}, {"cost": "free"}, {"request_id": "r0"}, {"intent": ""}])
+def test_a_large_log_reads_as_a_small_one_does(write_log, monkeypatch, flaw):
+    rows = [{"user_query": f' "q", {at} ', "reward": at, "propensity_score": 1} for at in range(9)]
+    rows[3] |= {"oracle_tool": "send", "approval_granted": "Y", "available_tools": '["send"]'}
+    rows[7] |= flaw
+    log = write_log(*rows)
+
+    def read():
+        asked = []
+        checked = policies.validate(log, catalog="tools.yaml")
+        if not checked:
+            return checked.to_dict()
+        named = {"p": lambda **request: asked.append(request) or "search"}
+        return without_timings(policies.evaluate(log, named, catalog="tools.yaml").to_dict()), asked
+
+    careful = read()
+    monkeypatch.setattr("eval_metrics.policies.logs.cells.LARGE_LOG_BYTES", 0)
+    monkeypatch.setattr("eval_metrics.files.tables.delimited.LARGE_FILE_BYTES", 1)
+    assert read() == careful
+
+
+@pytest.mark.parametrize("name", ["log.parquet", "log.xlsx", "log.json", "log.csv.gz"])
+def test_what_pandas_saves_gives_the_same_result(write_log, name):
+    log = write_log({"request_id": 1}, {"request_id": 2, "oracle_tool": "send", "intent": ""})
+    frame = pandas.read_csv(log)
+    save = {"parquet": frame.to_parquet, "xlsx": frame.to_excel, "json": frame.to_json}
+    save.get(name.rpartition(".")[2], frame.to_csv)(name)
+    clean, saved = (policies.evaluate(each, catalog="tools.yaml").to_dict() for each in (log, name))
+    assert saved == clean | {"input_path": name}

@@ -1,0 +1,60 @@
+"""An outage is a miss, but it is no evidence that one policy chooses worse than another."""
+
+import pytest
+
+from eval_metrics import policies
+
+
+def outage(query, **_):
+    if query == "busy":
+        raise ConnectionError
+    return "search"
+
+
+ROWS = [{"user_query": "busy"}] * 8 + [{}] * 32
+
+
+def test_a_comparison_sets_errors_apart(write_log):
+    named = {"old": "routers.py:search", "new": outage}
+    for a, b in [("old", "new"), ("new", "old")]:
+        found = policies.compare(
+            write_log(*ROWS), named, policy_a=a, policy_b=b, catalog="tools.yaml"
+        )
+        assert found.summary == {"regressed": 0, "improved": 0, "neutral": 0, "errored": 8}
+        assert {diff.classification for diff in found.diffs} == {"error"}
+        assert not found
+
+
+def test_errors_lower_the_score_but_do_not_show_a_lead(evaluate):
+    result = evaluate(ROWS, old="search", new=outage)
+    new = result["new"]
+    difference = new.difference_from_winner
+    assert (new.metrics["success_rate"], new.verdict) == (0.8, "hold")
+    assert (difference.value, difference.interval.n, difference.errored) == (0, 32, 8)
+    assert not any("below" in reason for reason in new.verdict_reasons)
+    assert "On the requests that both answered, it is a tie with new." in result.to_text()
+
+
+def test_a_policy_that_never_answers_ties_with_nobody(evaluate):
+    result = evaluate([{}] * 6, good="search", down="crash")
+    assert result["down"].difference_from_winner.value is None
+    assert result.tied_with_winner == []
+
+
+@pytest.mark.parametrize("broken", ["crash", "echo"])
+@pytest.mark.parametrize(
+    ("arguments", "file"),
+    [
+        (["report", "--output=r.md"], "r.md"),
+        (["report", "--output=r.md", "--json-output=r.json"], "r.json"),
+        (["evaluate", "--dump-decisions=."], "p_decisions.csv"),
+    ],
+)
+def test_a_run_of_nothing_but_errors_replaces_no_file(
+    write_log, run, folder, broken, arguments, file
+):
+    write_log({}, {})
+    (folder / file).write_text("good")
+    outcome = run(*arguments, f"--policy=p=routers.py:{broken}", "--policy=baseline")
+    assert outcome.refused("Every call of the policy p errored", file)
+    assert (folder / file).read_text() == "good"
