@@ -20,7 +20,13 @@ from eval_metrics.files.tables.formats import (
 from eval_metrics.files.tables.in_memory import InMemory, is_in_memory
 from eval_metrics.files.tables.limits import MAX_CELL_BYTES, MAX_TABLE_BYTES
 from eval_metrics.files.tables.rows import BATCH_ROWS
-from eval_metrics.files.tables.table import NoHeaderError, OnBadRow, TableRequest, TextTable
+from eval_metrics.files.tables.table import (
+    NoHeaderError,
+    OnBadRow,
+    TableRequest,
+    TextTable,
+    listed_names,
+)
 
 if TYPE_CHECKING:
     from eval_metrics.files.tables.arrow import ArrowTable
@@ -42,6 +48,7 @@ __all__ = [
     "format_of",
     "is_in_memory",
     "is_table_name",
+    "listed_names",
     "path_of",
     "read_batches",
     "read_pieces",

@@ -13,7 +13,7 @@ from eval_metrics.files.tables.decimal_commas import DecimalCommas
 from eval_metrics.files.tables.limits import LINE_TOO_LONG, MAX_CELL_BYTES, MAX_LINES_ABOVE_HEADER
 from eval_metrics.files.tables.rows import NumberedRow, Rows, find_header, is_blank
 from eval_metrics.files.tables.stray_quotes import swallows_rows
-from eval_metrics.files.tables.table import TableRequest, TextTable, column_names
+from eval_metrics.files.tables.table import TableRequest, TextTable, letters
 
 if TYPE_CHECKING:
     from collections.abc import Generator
@@ -97,14 +97,16 @@ class Parser:
 def _find_header(path: Path, head: list[str], request: TableRequest) -> tuple[int, str]:
     """The header's line, and the delimiter that gives it the most columns."""
     delimiters: dict[int, str] = {}
+    sought = list(map(letters, request.header_names))
 
     def candidates() -> Iterator[NumberedRow]:
         for number, line in enumerate(head, 1):
-            lower = line.lower()
-            if request.required and not any(name in lower for name in request.header_names):
+            squeezed = letters(line.lower())
+            if request.required and not any(name in squeezed for name in sought):
                 continue
             splits = {delimiter: split_line(line, delimiter) for delimiter in ",;\t"}
-            if fitting := [d for d in splits if request.is_met_by(column_names(splits[d]))]:
+            fitting = [d for d in splits if request.is_met_by(request.column_names(splits[d]))]
+            if fitting:
                 delimiters[number] = max(fitting, key=lambda delimiter: len(splits[delimiter]))
                 yield number, splits[delimiters[number]]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from eval_metrics.files.tables.records import Records, cell_texts
-from eval_metrics.files.tables.table import TableRequest, TextTable, check_names, column_names
+from eval_metrics.files.tables.table import TableRequest, TextTable, check_names
 
 if TYPE_CHECKING:
     from eval_metrics.files.tables.arrow import ArrowArray, ArrowTable
@@ -43,7 +43,7 @@ class InMemory:
 
         frame = _with_its_index(self.rows) if _is_pandas(self.rows) else pa.table(self.rows)
         keys = list(frame.columns if _is_pandas(frame) else frame.column_names)
-        names = column_names(keys)
+        names = request.column_names(keys)
         check_names(self.path, names)
         request.require_column(self.path, names)
         selection = request.select(names)

@@ -7,7 +7,7 @@ from typing import Any, BinaryIO
 from eval_metrics.errors import InputError, listed, quoted
 from eval_metrics.files.documents import LENIENT, MAX_JSON_BYTES
 from eval_metrics.files.tables.records import BATCH_ROWS, Records
-from eval_metrics.files.tables.table import NoHeaderError, TableRequest, TextTable, column_names
+from eval_metrics.files.tables.table import NoHeaderError, TableRequest, TextTable, listed_names
 
 # Below this size, Python parses a document in less time than msgspec takes to load.
 LARGE_DOCUMENT_BYTES = 1 << 20
@@ -41,7 +41,7 @@ def rows_of(path: Path, document: Any, request: TableRequest) -> Iterable[Any]:
         and (rows := _rows_of_object(path, document, request)) is not None
     ):
         return rows
-    keys = listed(map(quoted, document), most=6) if isinstance(document, dict) else ""
+    keys = listed_names(document) if isinstance(document, dict) else ""
     raise NoHeaderError(
         f"{path}: is valid JSON{f' with the keys {keys}' if keys else ''}, but holds no table "
         f"with a key named {' or '.join(request.required) or 'for each column'}. "
@@ -53,7 +53,7 @@ def _rows_of_object(
     path: Path, document: dict[Any, Any], request: TableRequest
 ) -> Iterable[Any] | None:
     def matches(keys: Iterable[Any]) -> int:
-        return len(request.header_names.intersection(column_names(keys)))
+        return len(request.header_names.intersection(request.column_names(keys)))
 
     values = list(document.values())
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
@@ -63,14 +63,14 @@ def _rows_of_object(
         for key, value in document.items()
         if isinstance(value, list) and value and isinstance(value[0], dict)
     }
-    if len(values) > len(lists) and request.is_met_by(column_names(document)):
+    if len(values) > len(lists) and request.is_met_by(request.column_names(document)):
         if all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
             # pandas' default: each column is an object from the index to the cell
             return ({key: column[at] for key, column in document.items()} for at in values[0])
         if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
             return _under_header(path, list(document), zip(*values, strict=True))
     # Rows inside an object, as {"results": [...]}, unless the object is itself a row with parts.
-    has_id = any(name.endswith("id") for name in column_names(document))
+    has_id = any(name.endswith("id") for name in request.column_names(document))
     least = max(matches(document) + has_id, 1) if request.required else 0
     inner = {key: rows for key, rows in lists.items() if max(map(matches, _dicts(rows))) >= least}
     if len(inner) > 1:
@@ -80,7 +80,7 @@ def _rows_of_object(
         )
     if inner:
         return next(iter(inner.values()))
-    if request.is_met_by(column_names(document)):
+    if request.is_met_by(request.column_names(document)):
         return [document]
     if len(_dicts(values)) == len(values) and any(map(matches, values)):
         return values  # orient="index"

@@ -145,8 +145,8 @@ def _parsed(block: Block, rows: Rows, first_line: int) -> ArrowTable | None:
     may_be_blank = (np.diff(spans(first)[1]) == 0) & (np.diff(spans(last)[1]) == 0)
     suspects = {
         *np.flatnonzero(may_be_blank).tolist(),
-        *_resembling(first, rows.positions),
-        *_resembling(last, rows.positions),
+        *_resembling(first, rows.spellings),
+        *_resembling(last, rows.spellings),
         *block.rows_of_full_lines(len(rows.names)),
     }
     for row in map(block.row, suspects):

@@ -13,7 +13,7 @@ from pyarrow.parquet import ParquetFile
 from eval_metrics.errors import InputError
 from eval_metrics.files.tables.arrow import ArrowTable, selected, text_array
 from eval_metrics.files.tables.limits import MAX_PARQUET_ROWS, check_unpacked
-from eval_metrics.files.tables.table import TableRequest, check_names, column_names
+from eval_metrics.files.tables.table import TableRequest, check_names
 
 BATCH_ROWS = 65_536
 
@@ -30,7 +30,7 @@ def pieces(path: Path, file: BinaryIO, request: TableRequest) -> Iterator[ArrowT
 
 def _pieces(path: Path, parquet: ParquetFile, request: TableRequest) -> Iterator[ArrowTable]:
     spellings = parquet.schema_arrow.names
-    names = column_names(spellings)
+    names = request.column_names(spellings)
     check_names(path, names)
     request.require_column(path, names)
     selection = request.select(names)

@@ -9,7 +9,7 @@ from typing import Any
 from eval_metrics.files.documents import LENIENT
 from eval_metrics.files.nested import cell_text
 from eval_metrics.files.tables.summaries import is_no_row, is_summary
-from eval_metrics.files.tables.table import TableRequest, TextTable, check_names, column_names
+from eval_metrics.files.tables.table import TableRequest, TextTable, check_names
 
 BATCH_ROWS = 1_024
 
@@ -71,7 +71,8 @@ class Records:
         if self._request.on_summary and self._names and is_no_row(record, self._names):
             self._request.on_summary(line, is_summary(record, self._names))
             return False
-        self._names.update(zip(record, column_names(record), strict=True))
+        keys = list(dict.fromkeys([*self._names, *record]))
+        self._names = dict(zip(keys, self._request.column_names(keys), strict=True))
         check_names(self._path, list(self._names.values()))
         self._selection = self._request.select(list(self._names.values()))
         self._decoder = None

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from eval_metrics.errors import InputError, counted, listed, quoted
+from eval_metrics.errors import InputError, counted, quoted
 from eval_metrics.files.tables.decimal_commas import DecimalCommas
-from eval_metrics.files.tables.table import TableRequest, TextTable, check_names, column_names
+from eval_metrics.files.tables.table import TableRequest, TextTable, check_names, listed_names
 from eval_metrics.files.values import is_verdict, read_number
 
 # Small enough to stay in the cache, and to be freed before the garbage collector looks at it.
@@ -19,7 +19,7 @@ def find_header(rows: Iterable[NumberedRow], request: TableRequest) -> NumberedR
     """The first row with a required column, unless it is a title or a note, as `score, 0.8`."""
     fallback: NumberedRow | None = None
     for row in rows:
-        names = list(filter(None, column_names(row[1])))
+        names = list(filter(None, request.column_names(row[1])))
         if not request.is_met_by(names):
             continue
         matches = len(request.header_names.intersection(names))
@@ -51,15 +51,16 @@ class Rows:
         self.selection = request.select(self.names)
 
     def _set_header(self, line: int, cells: list[str]) -> None:
-        self.names = column_names(cells)
+        self.names = self.request.column_names(cells)
         check_names(f"{self.path}, {self._unit} {line}", self.names)
         self.positions = {name: at for at, name in enumerate(self.names) if name}
+        self.spellings = {*self.positions, *(cell.strip().lower() for cell in cells)} - {""}
         # A row can be a header only if it has a column's name in one of these two places.
         self.probes = min(self.positions.values()), max(self.positions.values())
 
     def is_header(self, row: Sequence[str]) -> bool:
         """Whether a row is a header again, as in files that were joined with `cat`."""
-        cells = column_names(row)
+        cells = self.request.column_names(row)
         shared = self.positions.keys() & cells
         if len(shared) < 2:
             return cells == self.names and not is_verdict(cells[self.probes[0]])
@@ -72,7 +73,7 @@ class Rows:
     def batches(self, rows: Iterable[NumberedRow]) -> Iterator[TextTable]:
         lines: list[int] = []
         cells: list[list[str]] = []
-        known, (first, last) = self.positions, self.probes
+        known, (first, last) = self.spellings, self.probes
         for line, row in rows:
             fits = len(row) == len(self.names)
             if (
@@ -83,7 +84,7 @@ class Rows:
                 yield self._table(lines, cells)
                 lines, cells = [], []
                 self._follow(line, row)
-                first, last = self.probes
+                known, (first, last) = self.spellings, self.probes
             elif not fits:
                 self.request.bad_row(self.path, line, self._ragged(row), self._unit)
             else:
@@ -95,10 +96,10 @@ class Rows:
         yield self._table(lines, cells)
 
     def _follow(self, line: int, header: list[str]) -> None:
-        if others := self.positions.keys() ^ filter(None, column_names(header)):
+        if others := self.positions.keys() ^ filter(None, self.request.column_names(header)):
             raise InputError(
                 f"{self.path}, {self._unit} {line}: is a second header, which differs from the "
-                f"first in {listed(map(quoted, sorted(others)))}. Give the joined files one by "
+                f"first in {listed_names(sorted(others))}. Give the joined files one by "
                 "one, or give them the same columns."
             )
         self._set_header(line, header)

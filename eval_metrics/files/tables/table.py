@@ -104,6 +104,22 @@ class TableRequest:
         paths = [name.split(".") for name in self.required]
         return frozenset(".".join(path[: at + 1]) for path in paths for at in range(len(path)))
 
+    @cached_property
+    def _by_letters(self) -> dict[str, str]:
+        asked = sorted({*self.header_names, *(self.keep or ())})
+        return {letters(name): name for name in asked}
+
+    def column_names(self, cells: Iterable[object]) -> list[str]:
+        """In lower case. One typed as `Run ID` or `runId` gets the name that was asked for."""
+        names = [str(cell).strip().lower() for cell in cells]
+        taken, keep = set(names), self.keep or ()
+        for at, name in enumerate(names):
+            asked = self._by_letters.get(letters(name), name)
+            if asked not in taken and name not in keep and name not in self.header_names:
+                names[at] = asked
+                taken.add(asked)
+        return names
+
     def is_met_by(self, names: Collection[str]) -> bool:
         return not self.header_names.isdisjoint(names) if self.required else any(names)
 
@@ -128,14 +144,20 @@ class TableRequest:
 
     def require_column(self, path: Path, names: Sequence[str]) -> None:
         if not self.is_met_by(names):
-            remedy = f"Its columns are {listed(map(quoted, names), most=12)}. Rename one."
+            remedy = f"Its columns are {listed_names(names)}. Rename one."
             raise self.no_header(
                 path, "column", remedy if names else "Add one.", is_empty=not names
             )
 
 
-def column_names(cells: Iterable[object]) -> list[str]:
-    return [str(cell).strip().lower() for cell in cells]
+def letters(name: str) -> str:
+    return name.replace("_", "").replace(" ", "").replace("-", "")
+
+
+def listed_names(names: Iterable[object]) -> str:
+    """Names of columns for a message. One that is a sentence may be a private cell instead."""
+    shown = (quoted(name) if len(str(name).split()) <= 3 else "..." for name in names)
+    return listed(shown, most=12)
 
 
 def check_names(where: object, names: Sequence[str]) -> None:

@@ -80,11 +80,13 @@ class _Gathering:
         self._choice = choice
         self._builder = Builder(choice.types, keep_unreadable=True, absent=b"")
         self._lines: list[Array] = []
+        self._unit = "line"
         self.names: set[str] = set()
 
     def add(self, file: int, piece: "TextTable | ArrowTable") -> None:
         self.names.update(piece.header, piece.columns)
         self._lines.append(np.array(piece.lines, np.int32))
+        self._unit = piece.unit
         column_of = self._choice.of(self.names)
         present = {field: name for field, name in column_of.items() if name in piece.columns}
         if isinstance(piece, TextTable):
@@ -109,7 +111,7 @@ class _Gathering:
             del built.columns[field]
             built.unreadable.pop(field, None)
         offered = frozenset(filter(None, self.names | fields))
-        return Source(built, paths, np.concatenate(self._lines), offered)
+        return Source(built, paths, np.concatenate(self._lines), offered, unit=self._unit)
 
 
 class _TableReader:
@@ -131,7 +133,7 @@ class _TableReader:
         pieces = read_pieces(table, self._wanted)
         first, is_whole = _first_pieces(pieces)
         names = frozenset(name for piece in first for name in (*piece.header, *piece.columns))
-        key = names if is_whole else file
+        key = (names, first[0].unit) if is_whole else file
         if key not in self._gatherings:
             self._gatherings[key] = _Gathering(self._choice)
             self._gatherings[key].names.update(names)

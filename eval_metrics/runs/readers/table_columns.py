@@ -6,10 +6,10 @@ from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING
 
-from eval_metrics.errors import InputError, listed, quoted, suggestion
+from eval_metrics.errors import InputError, quoted, suggestion
 from eval_metrics.files.documents import LENIENT, json_or_none
 from eval_metrics.files.nested import cell_at
-from eval_metrics.files.tables import InMemory, path_of, read_batches
+from eval_metrics.files.tables import InMemory, listed_names, path_of, read_batches
 from eval_metrics.files.values import is_missing, is_verdict, read_number
 from eval_metrics.runs.source import Source
 
@@ -121,7 +121,7 @@ def no_outcome_error(
         remedy = "Name the one that has it, with --column passed=COLUMN or --column score=COLUMN."
     return InputError(
         f"{path}: has no outcome, since no column is named passed or score. "
-        f"Its columns are {listed(map(quoted, start.header), most=12)}. {remedy}"
+        f"Its columns are {listed_names(filter(None, start.header))}. {remedy}"
     )
 
 

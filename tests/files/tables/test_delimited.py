@@ -21,6 +21,8 @@ CLEAN = {"run_id": ["007", "b"], "note": ["x, y", ""]}
         ',run_id,note,\n0,007,"x, y",\n1,b,,\n',
         'run_id,note\n007,"x, y"\nrun_id,note\nb,\n',
         'run_id,note\n007,"x, y"\n\ufeff"Note","Run_ID"\n,b\n',
+        'Run ID,note\n007,"x, y"\nRun ID,note\nb,\n',
+        '{"runId": "007", "note": "x, y"}\n{"runId": "b", "note": ""}\n',
         '{"Run_ID": "007", "note": "x, y"}\n\n{"Run_ID": "b", "note": ""}\n',
     ],
 )
