@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
+from eval_metrics.columns.filter.labels import comparable
 from eval_metrics.files.documents import json_or_none
 
 Capability = dict[str, str]
@@ -12,6 +14,8 @@ Capability = dict[str, str]
 _VERSION = re.compile(r"[0-9]{1,100}(?:\.[0-9]{1,100})*")
 _GLOB_PARTS = re.compile(r"\*\*+|.", re.DOTALL)
 _LISTS_OF_OBJECTS = ("tools", "mcp_tools", "command_interfaces", "files")
+# Loom's snapshots name platforms as Go does, and people often do not.
+_GO_PLATFORM_NAMES = {"macos": "darwin", "x86_64": "amd64", "x64": "amd64", "aarch64": "arm64"}
 
 Snapshot = dict[str, Any]
 
@@ -40,32 +44,62 @@ def version_numbers(text: object) -> tuple[int, ...] | None:
     return tuple(numbers)
 
 
+def _is_same(wanted: str, found: object) -> bool:
+    """Whether two names are the same to a person, whatever their case and Unicode form."""
+    return isinstance(found, str) and _one_spelling(wanted) == _one_spelling(found)
+
+
+def _one_spelling(name: str) -> str:
+    return comparable("name", name.strip())
+
+
 def _has_tool(snapshot: Snapshot, wanted: Capability) -> bool:
     name = wanted["name"]
-    tools = [tool for tool in snapshot["tools"] if tool.get("name") == name]
+    tools = [tool for tool in snapshot["tools"] if _is_same(name, tool.get("name"))]
     if "min_version" in wanted:
         lowest = version_numbers(wanted["min_version"]) or ()
         versions = (version_numbers(tool.get("version")) for tool in tools)
         return any(version is not None and version >= lowest for version in versions)
     return (
         bool(tools)
-        or any(tool.get("name") == name for tool in snapshot["mcp_tools"])
-        or any(command.get("skill") == name for command in snapshot["command_interfaces"])
+        or any(_is_same(name, tool.get("name")) for tool in snapshot["mcp_tools"])
+        or any(_is_same(name, command.get("skill")) for command in snapshot["command_interfaces"])
     )
 
 
+def _has_platform(snapshot: Snapshot, wanted: Capability) -> bool:
+    def in_go(name: object) -> str:
+        word = _one_spelling(str(name))
+        return _GO_PLATFORM_NAMES.get(word, word)
+
+    return all(in_go(snapshot.get(key)) == in_go(wanted[key]) for key in wanted.keys() - {"kind"})
+
+
 def _has_file(snapshot: Snapshot, wanted: Capability) -> bool:
-    pattern = wanted["path_pattern"]
+    def spelled(path: str) -> str:
+        if _is_same("windows", snapshot.get("os")):
+            return _one_spelling(path)
+        return normalize("NFC", path.strip())
+
+    pattern = spelled(wanted["path_pattern"])
     paths = (
-        entry.get("path_pattern")
+        spelled(entry["path_pattern"])
         for entry in snapshot["files"]
-        if entry.get("kind_detail") == wanted["kind_detail"]
+        if _is_same(wanted["kind_detail"], entry.get("kind_detail"))
+        and isinstance(entry.get("path_pattern"), str)
     )
     return any(
         path == pattern or matches_glob(pattern, path) or matches_glob(path, pattern)
         for path in paths
-        if isinstance(path, str)
     )
+
+
+def _has_network(snapshot: Snapshot, wanted: Capability) -> bool:
+    return _is_same(wanted["reach"], snapshot.get("network"))
+
+
+def _has_credential(snapshot: Snapshot, wanted: Capability) -> bool:
+    return any(_is_same(wanted["alias"], alias) for alias in snapshot["credentials"])
 
 
 @lru_cache(maxsize=4096)
@@ -87,30 +121,22 @@ def matches_glob(pattern: str, path: str) -> bool:
     return len(path) in reached
 
 
-class Rule(NamedTuple):
+class CapabilityKind(NamedTuple):
+    """One kind of capability: when a snapshot has it, and the keys that a label gives for it."""
+
     is_met: Callable[[Snapshot, Capability], bool]
     required_keys: tuple[str, ...]
     optional_keys: tuple[str, ...] = ()
 
 
-RULES = {
-    "tool": Rule(_has_tool, ("name",), ("min_version",)),
-    "platform": Rule(
-        lambda snapshot, wanted: all(
-            snapshot.get(k) == wanted[k] for k in wanted.keys() - {"kind"}
-        ),
-        ("os",),
-        ("arch",),
-    ),
-    "file": Rule(_has_file, ("kind_detail", "path_pattern")),
-    "network": Rule(
-        lambda snapshot, wanted: snapshot.get("network") == wanted["reach"], ("reach",)
-    ),
-    "credential": Rule(
-        lambda snapshot, wanted: wanted["alias"] in snapshot["credentials"], ("alias",)
-    ),
+KINDS = {
+    "tool": CapabilityKind(_has_tool, ("name",), ("min_version",)),
+    "platform": CapabilityKind(_has_platform, ("os",), ("arch",)),
+    "file": CapabilityKind(_has_file, ("kind_detail", "path_pattern")),
+    "network": CapabilityKind(_has_network, ("reach",)),
+    "credential": CapabilityKind(_has_credential, ("alias",)),
 }
 
 
 def count_present(snapshot: Snapshot, capabilities: list[Capability]) -> int:
-    return sum(RULES[wanted["kind"]].is_met(snapshot, wanted) for wanted in capabilities)
+    return sum(KINDS[wanted["kind"]].is_met(snapshot, wanted) for wanted in capabilities)

@@ -1,10 +1,19 @@
 """The facts about a run that either the observer or the runner can supply."""
 
+import re
+
 import numpy as np
 
 from eval_metrics.columns.columns import Array, Column, Columns, Texts
 from eval_metrics.columns.timestamps import NANOSECONDS
-from eval_metrics.loom.schema import NOTED_CONTEXTS, OUTCOME, OUTLINES, RESULTS, RUN_FIELDS
+from eval_metrics.loom.schema import (
+    CONFIGURATION,
+    NOTED_CONTEXTS,
+    OUTCOME,
+    OUTLINES,
+    RESULTS,
+    RUN_FIELDS,
+)
 from eval_metrics.runs.fields import LAST_SECOND, Fact, Schema, duration_facts, ends_before_start
 
 
@@ -12,6 +21,22 @@ def has_window(runs: Columns) -> Array:
     start, end = runs.columns["WINDOW_START"], runs.columns["WINDOW_END"]
     is_whole: Array = start.recorded & end.recorded & (start.values <= end.values)
     return is_whole
+
+
+def is_unobserved(runs: Columns) -> Array:
+    """The runs of NoObserver, under which Loom's writers drop their rows."""
+    return _runs_of(runs, "NoObserver")
+
+
+def _runs_of(runs: Columns, configuration: str) -> Array:
+    """The runs of this configuration, alone or in a list such as NoObserver+NoDryRun."""
+    wanted = configuration.lower()
+    return runs.text(CONFIGURATION).each(lambda name: wanted in re.split(r"\W", name.lower()))
+
+
+def _dry_run(runs: Columns) -> Column:
+    stated, always = runs.columns["dry_run"], _runs_of(runs, "cloud_sandbox_e2b")
+    return Column(stated.values | always, stated.recorded | always)
 
 
 def _window_edge(own: str, runners: str, within_second: int) -> Fact:
@@ -48,6 +73,7 @@ SCHEMA = Schema(
     {
         **duration_facts("probe_time_to_completion_ns"),
         OUTCOME: Fact(((OUTCOME,), ("passed",)), _outcome),
+        "dry_run": Fact((("dry_run",), (CONFIGURATION,)), _dry_run),
         "WINDOW_START": _window_edge("start_time", "started_at_unix", 0),
         "WINDOW_END": _window_edge("end_time", "finished_at_unix", NANOSECONDS - 1),
         "HAS_ARTIFACTS": Fact((("artifact_hashes",),), _has_artifacts),

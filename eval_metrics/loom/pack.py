@@ -10,7 +10,9 @@ from eval_metrics.engine.pack import Pack
 from eval_metrics.loom.facts import SCHEMA
 from eval_metrics.loom.inputs import LoomFiles
 from eval_metrics.loom.metrics import ALL_METRICS
-from eval_metrics.loom.schema import OWN_FIELDS, supplier_of
+from eval_metrics.loom.metrics.figures import FIGURE_METRICS
+from eval_metrics.loom.results.folder import is_looms
+from eval_metrics.loom.schema import CONFIGURATION, OWN_FIELDS, supplier_of
 from eval_metrics.runs.fields import Schema
 
 # Fewer workloads than this are a designed suite, and no sample of tasks.
@@ -23,11 +25,14 @@ class Loom(Pack):
     schema = SCHEMA
     metrics = ALL_METRICS
     default_set = "full"
-    system_field = "baseline_or_ablation"
+    system_field = CONFIGURATION
     layout = Path(__file__).with_name("layout.toml")
 
     def sets(self) -> dict[str, list[Metric]]:
         return {"full": list(self.metrics), **super().sets()}
+
+    def find_metric(self, name: str) -> Metric | None:
+        return next((metric for metric in FIGURE_METRICS if metric.name == name), None)
 
     def recognises(self, fields: Collection[str]) -> bool:
         return not OWN_FIELDS.isdisjoint(fields)
@@ -35,8 +40,13 @@ class Loom(Pack):
     def samples_tasks(self, tasks: int) -> bool:
         return tasks >= _SAMPLED_FROM
 
-    def supplement(self, options: Mapping[str, Any]) -> LoomFiles:
-        return LoomFiles.find(*map(options.get, ("observer_db", "labels", "bench")))
+    def claims(self, path: Path, *, named: bool = True) -> bool:
+        return is_looms(path, named=named)
+
+    def supplement(
+        self, options: Mapping[str, Any], claimed: Mapping[Path, str | None] = {}
+    ) -> LoomFiles:
+        return LoomFiles.find(options, claimed)
 
     def field_cause(self, field: str, schema: Schema, alternatives: Sequence[str]) -> Cause:
         remedy = (

@@ -1,9 +1,7 @@
-"""What Loom records: the fields of a run, and the telemetry tables."""
+"""The fields that Loom records of a run."""
 
 import json
 import re
-from collections.abc import Mapping
-from typing import NamedTuple
 
 from eval_metrics.columns.cells import Cells
 from eval_metrics.columns.types import (
@@ -20,6 +18,7 @@ from eval_metrics.columns.types import (
 from eval_metrics.files.documents import parse_json
 from eval_metrics.runs.fields import PASSED, VERDICT
 
+CONFIGURATION = "baseline_or_ablation"
 OUTCOME = "success_oracle_result"
 FAILURE_CATEGORIES = (
     "", "unknown", "wrong_context", "missing_file", "wrong_version", "forbidden_cred",
@@ -28,7 +27,7 @@ FAILURE_CATEGORIES = (
 )  # fmt: skip
 NOTES = "probe_notes_json"
 # The columns that we add, for the two contexts in the notes, and the label of each there.
-NOTED_CONTEXTS = {f"{NOTES}.selected": "selected", f"{NOTES}.ground_truth": "ground_truth"}
+NOTED_CONTEXTS = {"NOTED_SELECTED": "selected", "NOTED_GROUND_TRUTH": "ground_truth"}
 # Who is to record a field.
 OBSERVER, RUNNER, YOU = "the observer", "the runner", "you"
 
@@ -146,45 +145,3 @@ def supplier_of(field: str) -> str:
     if field in OBSERVER_FIELDS:
         return OBSERVER
     return RUNNER if field in RUNNER_FIELDS else YOU
-
-
-class Telemetry(NamedTuple):
-    """A table. Its columns are text, but for `time` and those in `types`."""
-
-    time: str | None = None
-    has_run_id: bool = False
-    types: Mapping[str, Type] = {}
-    # A column of this table, and the table and column in which it finds a run_id.
-    owner_key: tuple[str, str, str] | None = None
-    # Rows with this value in this column are read as if they were absent.
-    ignored: tuple[str, str] | None = None
-
-    def type_of(self, column: str) -> Type:
-        return TIME if column == self.time else self.types.get(column, TEXT)
-
-
-TELEMETRY = {
-    "events": Telemetry("ts"),
-    "task_contracts": Telemetry(
-        "created_at",
-        types={"updated_at": TIME},
-        owner_key=("task_id", "task_run_bindings", "task_id"),
-    ),
-    "task_run_bindings": Telemetry("bound_at", has_run_id=True),
-    "dry_run_blocks": Telemetry(),
-    "audit_events": Telemetry("ts", has_run_id=True),
-    "resume_task_attempts": Telemetry("started_at", has_run_id=True),
-    "write_id_reserve_events": Telemetry("occurred_at", has_run_id=True),
-    "promote_candidates": Telemetry("surfaced_at", has_run_id=True, types={"decision_at": TIME}),
-    "promotion_audit": Telemetry(
-        "ts",
-        owner_key=("candidate_source_task_id", "promote_candidates", "candidate_id"),
-        ignored=("stage_note", "dry_run"),
-    ),
-    "registry_lookup_samples": Telemetry("ts", has_run_id=True, types={"hit_count": COUNT}),
-    "route_reasons": Telemetry("decision_started_at", types={"decision_duration_ns": COUNT}),
-    "probe_events": Telemetry("span_start_at", types={"duration_ns": COUNT}),
-    "capability_snapshots": Telemetry(),
-}
-
-READABLE_TABLES = frozenset({"runs", *TELEMETRY})

@@ -132,3 +132,46 @@ def test_a_difference_needs_samples_on_both_sides(database, file, text, reason):
 def test_bad_benchmarks_are_refused(database, file, texts, cause):
     with pytest.raises(InputError, match=cause):
         record(database(), bench=[file(f"{n}.csv", text) for n, text in enumerate(texts)])
+
+
+@pytest.mark.parametrize(
+    "capability",
+    [
+        {"kind": "Platform", "os": "Linux", "arch": "AArch64"},
+        {"kind": "tool", "name": " Python", "min_version": "3.9"},
+        {"kind": "tool", "name": "SEARCH"},
+        {"kind": "network", "reach": "Intranet"},
+        {"kind": "credential", "alias": "Warehouse"},
+        {"kind": "file", "kind_detail": "Dataset", "path_pattern": "/srv/**"},
+    ],
+)
+def test_a_label_matches_however_a_person_types_it(database, file, capability):
+    path = database(
+        run("a", capability_snapshot_hash="h"),
+        row("capability_snapshots", hash="h", snapshot_json=SNAPSHOT),
+    )
+    folder = file("labels/w1.labels.json", label(capability)).parent
+    assert metrics(path, labels=folder)["CapabilityRecall"] == 1
+
+
+@pytest.mark.parametrize(("system", "present"), [("windows", 1), ("linux", 0)])
+def test_only_on_windows_do_paths_match_in_any_case(system, present):
+    wanted = {"kind": "file", "kind_detail": "dataset", "path_pattern": "/SRV/**"}
+    assert count_present(read_snapshot(json.dumps(SNAPSHOT | {"os": system})), [wanted]) == present
+
+
+def test_a_label_gives_the_right_context_to_the_runs_that_record_none(file):
+    for task, context in {"w1": "laptop", "logs-reuse-1": "server"}.items():
+        document = json.loads(label(workload=task))
+        document["ground_truth_context"] = {"context_id": context}
+        folder = file(f"labels/{task}.labels.json", json.dumps(document)).parent
+    runs = [
+        file(
+            "runs.csv",
+            "run_id,passed,workload_id,task,selected_context\n"
+            "e1,true,w1,,Laptop\ne4,true,logs,reuse-1,laptop\nown,true,w1,,laptop\nother,true,w2,,x\n",
+        ),
+        file("truth.csv", "run_id,ground_truth_context\nown,server\n"),
+    ]
+    found = by_group("RoutingAccuracy", runs=runs, labels=folder, group_by="run_id")
+    assert found == {"e1": 1, "e4": 0, "own": 0, "other": UPSTREAM}

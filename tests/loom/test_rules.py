@@ -7,7 +7,7 @@ from eval_metrics.engine.registry import Registry
 from eval_metrics.loom.metrics import ALL_METRICS
 from eval_metrics.packs import PACKS
 from fixtures import fixture_2
-from fixtures.rows import UPSTREAM, ZERO, audit, candidate, contract, dry_run, row, run, step
+from fixtures.rows import UPSTREAM, ZERO, at, audit, candidate, contract, dry_run, row, run, step
 from tests.helpers import record
 
 
@@ -94,12 +94,12 @@ def test_the_first_registration_from_the_decision_on(value, steps, expected):
     assert value("TimeFromUserDecisionToRegisteredMCP.p50_seconds", promoted, *steps) == expected
 
 
-def test_a_rehearsed_promotion_is_no_proof_of_recording(value):
+def test_a_dry_run_of_a_promotion_is_no_proof_of_recording(value):
     assert (
         value("AdHocScriptTaskShare", step(1, "", "scaffold", "ok", stage_note="dry_run"))
         == UPSTREAM
     )
-    assert value("AdHocScriptTaskShare", step(900, "", "scaffold", "ok")) == 1
+    assert value("AdHocScriptTaskShare", step(9, "", "scaffold", "ok")) == 0
 
 
 def test_a_family_needs_time_in_both_stages(database):
@@ -141,5 +141,70 @@ def test_a_metric_declares_all_that_it_reads(root, name):
 
 
 def test_a_promoted_candidate_counts_even_if_its_sources_are_unreadable(value):
-    candidates = [candidate(1, name, name, source_task_ids="[") for name in ("promoted", "expired")]
+    candidates = [candidate(1, name, name, source_task_ids="[") for name in ("promoted", "")]
     assert value("PromotionAdoptionRate", *candidates, candidate(1, "k", "declined")) == 1 / 2
+
+
+def nested(*decisions):
+    """Each candidate lists the tasks of those before it, and one more."""
+    return [
+        candidate(n, f"k{n}", decision, n + 0.5, source_task_ids=[f"t{t}" for t in range(n + 1)])
+        for n, decision in enumerate(decisions)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("decisions", "registered_at", "expected"),
+    [
+        (["declined", "declined", "declined", ""], 9, 1 / 4),
+        (["", "", "", "promoted"], 9, 1 / 4),
+        (["promoted", "", "expired", "declined"], 9, 2 / 4),
+        (["declined", "expired"], 9, 0),
+        (["promoted", "", "", ""], 0.7, 1 / 4),
+    ],
+)
+def test_a_registration_is_of_the_latest_open_candidate(value, decisions, registered_at, expected):
+    registration = step(registered_at, "t0", "register", "ok")
+    assert value("PromotionAdoptionRate", *nested(*decisions), registration) == expected
+
+
+def test_one_registration_gives_one_wait(value):
+    rows = [*nested("promoted", "promoted"), step(9, "t0", "register", "ok")]
+    assert value("TimeFromUserDecisionToRegisteredMCP.mean_seconds", *rows) == 7.5
+
+
+@pytest.mark.parametrize("word", ["", None, "NA", "comitted"])
+@pytest.mark.parametrize(
+    ("metric", "rows"),
+    [
+        (
+            "DuplicateSideEffectRate",
+            lambda w: [row("write_id_reserve_events", run_id="r", outcome=w)],
+        ),
+        ("RecoverySuccessRate", lambda w: [row("resume_task_attempts", run_id="r", outcome=w)]),
+        ("ContractViolationRate", lambda w: [reads(1, "x"), audit(2, "c", w, "x")]),
+        ("UserInitiatedSynthesisSuccessRate", lambda w: [step(1, "k", "register", w)]),
+        ("ValidationFalseAcceptRate", lambda w: [step(1, "k", "acceptance", w)]),
+        ("PromotionAdoptionRate", lambda w: [candidate(1, "k"), step(2, "k", "", "", action=w)]),
+        (
+            "TaskDispatchLatency",
+            lambda w: [row("probe_events", span_start_at=at(1), probe_kind=w, duration_ns=5)],
+        ),
+        (
+            "StateContinuityRate",
+            lambda w: [
+                row("task_run_bindings", run_id="r", task_id="t1"),
+                reads(1, "x"),
+                row("events", task_id="t1", agent_role="driver"),
+                row("events", task_id="t1", agent_role=w),
+            ],
+        ),
+    ],
+)
+def test_an_empty_or_unknown_word_of_an_enumeration_is_unreadable(database, metric, rows, word):
+    assert record(database(run("r"), *rows(word))).notes[metric] == UPSTREAM
+
+
+def test_an_enumeration_is_read_in_any_case(value):
+    write = row("write_id_reserve_events", run_id="r", outcome="Committed ")
+    assert value("DuplicateSideEffectRate", write) == 1

@@ -238,3 +238,8 @@ def test_generated_columns_are_read(tmp_path, storage):
         INSERT INTO runs VALUES ('a', '{{"outcome": "pass"}}'), ('b', '{{"outcome": "fail"}}')""",
     )
     assert by_group("TaskSuccessRate", path, group_by="model") == {"A": 1, "B": 0}
+
+
+def test_a_dotted_name_reaches_into_a_json_column(database):
+    path = database(run("a", oracle='{"leaks": 0}'), run("b", "fail", oracle='{"leaks": 2.0}'))
+    assert by_group("TaskSuccessRate", path, group_by="oracle.leaks") == {"0": 1, "2": 0}

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from eval_metrics.columns.columns import Array
 from eval_metrics.engine.metric import Observed
 from eval_metrics.files.documents import json_or_none
 from eval_metrics.loom.observer.rows import Rows
@@ -110,16 +111,25 @@ def violations(_: object, audits: Rows, contracts: Rows) -> Observed:
 
 
 def continuity(bindings: Rows, contracts: Rows, events: Rows, attempts: Rows) -> Observed:
-    def seen_by(role: str) -> set[tuple[Any, ...]]:
-        own = events.where(events.text("agent_role").equals(role))
+    role, outcome = events.text("agent_role"), attempts.text("outcome")
+    keys = list(bindings.keys("task_id", "run_id"))
+    contracted = set(contracts.where(contracts.filled("task_id")).keys("task_id"))
+
+    def tasks_of(chosen: Array) -> set[tuple[Any, ...]]:
+        own = events.where(chosen)
         return {*own.keys("task_id"), *own.keys("parent_task_id")}
 
-    whole = set(contracts.keys("task_id")) & seen_by("driver") & seen_by("slave")
-    lost = set(
-        attempts.where(~attempts.text("outcome").equals("replayed")).keys("task_id", "run_id")
-    )
-    kept = [key[:2] in whole and key not in lost for key in bindings.keys("task_id", "run_id")]
-    return Observed(np.array(kept, bool) & bindings.filled("task_id"))
+    def carried_over(seen_by_both: set[tuple[Any, ...]], failed: Array) -> Array:
+        whole = contracted & seen_by_both
+        lost = set(attempts.where(failed).keys("task_id", "run_id"))
+        return np.array([key[:2] in whole and key not in lost for key in keys], bool)
+
+    # A binding is unreadable if it depends on a role or an outcome that is.
+    seen = tasks_of(role.equals("driver")) & tasks_of(role.equals("slave"))
+    failed = ~outcome.equals("replayed")
+    surely = carried_over(seen, failed)
+    perhaps = carried_over(seen | tasks_of(~role.readable), failed & outcome.readable)
+    return Observed(surely, unreadable=perhaps & ~surely)
 
 
 def _blocked(payload: str) -> int:

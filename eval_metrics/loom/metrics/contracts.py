@@ -4,7 +4,8 @@ from functools import partial
 
 from eval_metrics.engine.metric import Metric, Observed
 from eval_metrics.loom.metrics import contract_rules as rules
-from eval_metrics.loom.metrics.bases import CONTRACTED, LIFECYCLE, OverRows, OverRunsAndRows
+from eval_metrics.loom.metrics.bases import CONTRACTED, LIFECYCLE
+from eval_metrics.loom.metrics.telemetry import OverRows, OverRunsAndRows
 from eval_metrics.stats.kinds import Rate
 
 
@@ -17,6 +18,7 @@ def _dry_run_check(number: int, name: str) -> Metric:
             {"events": ["type", "payload"], "dry_run_blocks": []},
         ),
         caveat="A share of all dry runs, not of injected faults. For those, group by fault_kind.",
+        higher_is_better=True,
     )  # fmt: skip
 
 
@@ -35,11 +37,13 @@ METRICS = (
             },
         ),
         our_reading=True,
+        higher_is_better=True,
     ),
     Metric(
         10, "ContractCompleteness", [CONTRACTED], Rate(),
         f"contract fields present / ({rules.CONTRACT_FIELDS} × contracts)",
         OverRows(rules.completeness, {"task_contracts": ["body"]}),
+        higher_is_better=True,
     ),
     _dry_run_check(11, "PreExecutionFaultCatchRate"),
     Metric(
@@ -51,6 +55,7 @@ METRICS = (
             lookups={"task_contracts": ["workspace_id", "conversation_id", "body", "updated_at"]},
         ),
         our_reading=True,
+        higher_is_better=False,
     ),
     _dry_run_check(13, "MissingArtifactDetectionRate"),
     _dry_run_check(14, "PolicyViolationPreventionRate"),
@@ -61,6 +66,7 @@ METRICS = (
             lambda attempts: Observed(attempts.text("outcome").equals("replayed")),
             {"resume_task_attempts": ["outcome"]},
         ),
+        higher_is_better=True,
     ),
     Metric(
         16, "DuplicateSideEffectRate", [CONTRACTED], Rate(),
@@ -72,5 +78,6 @@ METRICS = (
             ),
             {"write_id_reserve_events": ["outcome"]},
         ),
+        higher_is_better=False,
     ),
 )  # fmt: skip

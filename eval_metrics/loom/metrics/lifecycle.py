@@ -4,7 +4,14 @@ from dataclasses import replace
 
 from eval_metrics.agents import metrics as agents
 from eval_metrics.engine.metric import Metric, Observed
-from eval_metrics.loom.metrics.bases import LIFECYCLE, OVERHEAD, SEMANTIC, USER_PROMOTED, OrProbe
+from eval_metrics.loom.metrics.bases import (
+    LIFECYCLE,
+    OVERHEAD,
+    SEMANTIC,
+    USER_PROMOTED,
+    OrProbe,
+    RequiresPassing,
+)
 from eval_metrics.stats.kinds import Rate, Sum
 
 _TRACES = ("capability_snapshot_hash", "task_contract_hash", "observer_trace_path")
@@ -26,17 +33,19 @@ METRICS = (
     Metric(
         2, "LifecycleClosureRate", [LIFECYCLE], Rate(),
         "passing runs with artifacts, a snapshot hash, a contract hash and a trace path / runs",
-        OrProbe(
+        RequiresPassing(
             lambda runs: Observed(runs["passed"] & runs["HAS_ARTIFACTS"] & runs.filled(*_TRACES)),
             fields=["passed", "HAS_ARTIFACTS", *_TRACES],
             probe="probe_lifecycle_closure_rate",
         ),
+        higher_is_better=True,
     ),
     replace(agents.TIME, number=3, sets=[LIFECYCLE, USER_PROMOTED]),
     Metric(
         4, "HumanContextSelectionCount", [LIFECYCLE, SEMANTIC], Sum(),
         "total of human_intervention_count",
         _count("human_intervention_count", probe="probe_human_context_selection_count"),
+        higher_is_better=False,
     ),
     Metric(
         5, "WrongContextFailureRate", [LIFECYCLE, SEMANTIC], Rate(),
@@ -46,6 +55,7 @@ METRICS = (
             fields=["failure_category"],
             probe="probe_wrong_context_failure_rate",
         ),
+        higher_is_better=False,
     ),
     Metric(
         6, "ArtifactCorrectnessRate", [LIFECYCLE], Rate(),
@@ -55,15 +65,18 @@ METRICS = (
             fields=["passed", "HAS_ARTIFACTS"],
             probe="probe_artifact_correctness_rate",
         ),
+        higher_is_better=True,
     ),
     Metric(
         7, "ManualSetupStepCount", [LIFECYCLE, OVERHEAD], Sum(),
         "total of manual_setup_step_count",
         _count("manual_setup_step_count", probe="probe_manual_setup_step_count"),
+        higher_is_better=False,
     ),
     Metric(
         8, "ConfigTouchCount", [LIFECYCLE, OVERHEAD], Sum(),
         "total of config_touch_count",
         _count("config_touch_count", probe="probe_config_touch_count"),
+        higher_is_better=False,
     ),
 )  # fmt: skip

@@ -5,7 +5,8 @@ from dataclasses import replace
 from eval_metrics.agents import metrics as agents
 from eval_metrics.engine.metric import SECONDS, Metric, Observed, OverRuns, each_run
 from eval_metrics.loom.metrics import promotion_rules as rules
-from eval_metrics.loom.metrics.bases import LIFECYCLE, USER_PROMOTED, OverRows, OverRunsAndRows
+from eval_metrics.loom.metrics.bases import LIFECYCLE, USER_PROMOTED
+from eval_metrics.loom.metrics.telemetry import OverRows, OverRunsAndRows
 from eval_metrics.stats.kinds import Rate, Sum
 from eval_metrics.stats.speedup import Speedup
 
@@ -20,24 +21,29 @@ METRICS = (
             needs_proof=True,
         ),
         our_reading=True,
+        higher_is_better=True,
     ),
     Metric(
         18, "UserInitiatedSynthesisSuccessRate", [USER_PROMOTED], Rate(),
         "pipelines that ended registered / pipelines that ended, registered or failed",
         OverRows(rules.pipelines, {"promotion_audit": ["stage", "stage_result"]}),
         our_reading=True,
+        higher_is_better=True,
     ),
     Metric(
         19, "ValidationFalseAcceptRate", [USER_PROMOTED], Rate(),
         "runs that passed acceptance but not their task / runs that passed acceptance",
         OverRunsAndRows(
             lambda runs, audit: Observed(
-                ~runs["passed"], owning=rules.succeeded_at("acceptance", audit)
+                ~runs["passed"],
+                owning=rules.succeeded_at("acceptance", audit),
+                unreadable=rules.lacks_result("acceptance", audit),
             ),
             fields=["passed"],
             tables={"promotion_audit": ["stage", "stage_result"]},
         ),
         our_reading=True,
+        higher_is_better=False,
     ),
     Metric(
         20, "TimeFromUserDecisionToRegisteredMCP", [USER_PROMOTED], SECONDS,
@@ -49,6 +55,7 @@ METRICS = (
                 "promotion_audit": rules.REGISTRATION_COLUMNS,
             },
         ),
+        higher_is_better=False,
     ),
     Metric(
         21, "RegistryLookupHitRate", [USER_PROMOTED], Rate(),
@@ -58,6 +65,7 @@ METRICS = (
             tables={"registry_lookup_samples": ["hit_count"]},
             needs_proof=True,
         ),
+        higher_is_better=True,
     ),
     Metric(
         22, "CapabilityReuseRate", [LIFECYCLE, USER_PROMOTED], Rate(),
@@ -67,6 +75,7 @@ METRICS = (
             fields=["family", "reused_mcp_hash"],
         ),
         caveat="Spans all stages, those before any tool exists too. Group by stage to part them.",
+        higher_is_better=True,
     ),
     Metric(
         23, "RepeatedGenerationRate", [LIFECYCLE, USER_PROMOTED], Rate(),
@@ -81,6 +90,7 @@ METRICS = (
             needs_proof=True,
         ),
         our_reading=True,
+        higher_is_better=False,
     ),
     Metric(
         24, "PromotionAdoptionRate", [USER_PROMOTED], Rate(),
@@ -93,6 +103,7 @@ METRICS = (
             },
         ),
         our_reading=True,
+        higher_is_better=True,
     ),
     Metric(
         25, "AdHocScriptTaskShare", [USER_PROMOTED], Rate(),
@@ -106,6 +117,7 @@ METRICS = (
             needs_proof=True,
         ),
         our_reading=True,
+        higher_is_better=False,
     ),
     Metric(
         26, "GeneratedCapabilityDefectRate", [USER_PROMOTED], Rate(),
@@ -115,6 +127,7 @@ METRICS = (
             fields=["capability_defect", "reused_mcp_hash"],
         ),
         our_reading=True,
+        higher_is_better=False,
     ),
     Metric(
         27, "ReuseSpeedup", [USER_PROMOTED], Speedup(),
@@ -131,11 +144,13 @@ METRICS = (
         unit="×",
         caveat="Failed runs are included, so a quick failure looks like a speedup.",
         our_reading=True,
+        higher_is_better=True,
     ),
     Metric(
         40, "HumanEditCount", [USER_PROMOTED], Sum(),
         "total of human_edit_count",
         each_run("human_edit_count"),
+        higher_is_better=False,
     ),
     replace(agents.TOKENS, number=41, sets=[USER_PROMOTED]),
 )  # fmt: skip

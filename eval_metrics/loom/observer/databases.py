@@ -1,17 +1,20 @@
 """Read the wanted columns of every database, each as one snapshot, and nothing else."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from eval_metrics.columns.builder import Builder, Built
+from eval_metrics.columns.cells import Cells, Chunk
 from eval_metrics.columns.columns import Array, factorize
-from eval_metrics.columns.types import Type
+from eval_metrics.columns.types import Type, parse_texts
 from eval_metrics.errors import InputError, counted, listed
+from eval_metrics.files.tables.table import Selection, TableRequest
+from eval_metrics.loom.observer.files import DatabaseFile
 from eval_metrics.loom.observer.opener import open_snapshot
 from eval_metrics.loom.observer.scan import ColumnTypes, Scanner
 from eval_metrics.notices import Notice
-from eval_metrics.runs.digests import Digests
+from eval_metrics.runs.reading import Request
 
 # The columns of each table that a database has.
 Layout = dict[str, frozenset[str]]
@@ -19,7 +22,10 @@ Wanted = Mapping[str, Mapping[str, Type]]
 
 
 class Databases(NamedTuple):
-    """`layouts` are the distinct ones, and `layout_of` gives each database's place among them."""
+    """The rows of all the databases, by table, and the columns that each database has.
+
+    `layouts` are the distinct ones, and `layout_of` gives each database's place among them.
+    """
 
     paths: list[Path]
     layouts: list[Layout]
@@ -28,38 +34,47 @@ class Databases(NamedTuple):
     notices: list[Notice]
 
 
-def read_databases(
-    paths: list[Path], wanted: Wanted, digests: Digests | None, advance: Callable[[float], None]
-) -> Databases:
+def read_databases(files: Sequence[DatabaseFile], wanted: Wanted, request: Request) -> Databases:
     builders = {
         table: Builder(types, keep_unreadable=table == "runs") for table, types in wanted.items()
     }
-    layouts, linked, views = [], [], []
+    layouts: list[Layout] = []
+    linked, views = [], []
     known_columns: dict[bytes, ColumnTypes] = {}
-    for file, path in enumerate(paths):
+    for at, (path, _, is_empty, *_) in enumerate(files):
+        if is_empty:
+            layouts.append({})
+            request.advance(1)
+            continue
         with open_snapshot(path) as snapshot:
             scanner = Scanner(snapshot.connection, known_columns)
             stored = filter(scanner.is_stored.get, wanted)
             layout = {name: frozenset(scanner.columns(name)) for name in stored}
             _check_runs_table(path, scanner, layout)
             for table, present in layout.items():
-                columns = [name for name in wanted[table] if name in present]
-                if digests:
-                    digests.add_table(path, table, {})
-                for chunk in scanner.chunks(table, columns) if columns else ():
-                    builders[table].add(file, chunk)
-                    if digests:
-                        digests.add_table(path, table, chunk)
-                advance(1 / len(layout))
-        layouts.append(tuple(layout.items()))
+                selection = TableRequest((), keep=wanted[table]).select(sorted(present))
+                if request.digests:
+                    request.digests.add_table(path, table, selection.sources)
+                for chunk in scanner.chunks(table, selection.sources) if selection.sources else ():
+                    builders[table].add(at, _with_dotted_names(chunk, selection))
+                request.advance(1 / len(layout))
+        layouts.append(layout)
         views += [
             f"{name} in {path.name}" for name in wanted if scanner.is_stored.get(name) is False
         ]
         if snapshot.may_miss_its_wal:
             linked.append(path.name)
     tables = {table: builder.build() for table, builder in builders.items()}
-    layout_of, distinct = factorize(layouts)
+    layout_of, distinct = factorize([tuple(layout.items()) for layout in layouts])
+    paths = [file.path for file in files]
     return Databases(paths, list(map(dict, distinct)), layout_of, tables, _notices(linked, views))
+
+
+def _with_dotted_names(chunk: Chunk, selection: Selection) -> Chunk:
+    """The chunk, with what each dotted name finds in the JSON of its column."""
+    parents = {column for column, _ in selection.dotted.values()}
+    texts = {name: parse_texts(chunk[name]).cleared().tolist() for name in parents}
+    return chunk | {name: Cells.of(cells) for name, cells in selection.reached(texts).items()}
 
 
 def _check_runs_table(path: Path, scanner: Scanner, layout: Layout) -> None:

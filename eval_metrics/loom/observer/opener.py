@@ -14,7 +14,7 @@ from typing import NamedTuple
 from eval_metrics.errors import InputError
 from eval_metrics.files.paths import reading, real_path_outside_system_trees, require_regular_file
 from eval_metrics.files.tables import MAX_CELL_BYTES
-from eval_metrics.loom.schema import READABLE_TABLES
+from eval_metrics.loom.observer.tables import READABLE_TABLES
 
 LOCK_WAIT_SECONDS = 10.0
 SIDECARS = ("-wal", "-journal", "-shm")

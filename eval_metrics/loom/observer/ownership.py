@@ -2,53 +2,54 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from eval_metrics.columns.builder import Built
 from eval_metrics.columns.columns import Array, Column, Columns, Texts
 from eval_metrics.loom.facts import has_window
+from eval_metrics.loom.observer.files import DatabaseFile
 from eval_metrics.loom.observer.rows import NOBODY, SHARED, Rows
+from eval_metrics.loom.observer.run_index import RunIndex
+from eval_metrics.loom.observer.tables import TELEMETRY, Telemetry
 from eval_metrics.loom.observer.timeline import Timeline
-from eval_metrics.loom.schema import TELEMETRY, Telemetry
 from eval_metrics.runs.runs import Runs
 
 _UNDECIDED = -3
 
 
 class Ownership:
+    """The rules that tie the databases, and then each of their rows, to the runs."""
+
     def __init__(
-        self, runs: Runs, database: Array, names: Sequence[frozenset[str]], has_run_rows: Array
+        self, runs: Runs, index: RunIndex, files: Sequence[DatabaseFile], listed_in: Array
     ) -> None:
-        """`database` is, for each run, the one in whose runs table it stands, or -1.
+        """`listed_in` is, for each run, the database in whose runs table it stands, or -1."""
+        self._runs, self._index, self._listed_in = runs, index, listed_in
+        self._systems = [file.system for file in files]
+        databases = np.arange(len(files), dtype=np.int32)
+        named_after = np.full(len(files), NOBODY)
+        if index.knows_any([name for file in files for name in file.names]):
+            named_after[:] = [index.first_among(file.names, file.system) for file in files]
+        listed = np.bincount(listed_in[listed_in >= 0], minlength=len(databases))
+        lists_that_run = np.concatenate([listed_in, [-1]])[named_after] == databases
+        covers_one = (named_after >= 0) & ((listed == 0) | ((listed == 1) & lists_that_run))
+        self._only_run = np.where(covers_one, named_after, _UNDECIDED).astype(np.int32)
 
-        For each database, `names` has its names without .db; `has_run_rows` says if it lists any.
-        """
-        self._runs, self._database = runs, database
-        ids = runs.text("run_id")
-        stems = frozenset().union(*names)
-        named = {} if stems.isdisjoint(ids.labels) else {s: runs.position(s) for s in stems}
-        namesake = np.array(
-            [next((named[s] for s in sorted(own) if named.get(s, -1) >= 0), -1) for own in names],
-            int,
-        )
-        listed = np.bincount(database[database >= 0], minlength=len(names))
-        is_own = np.concatenate([database, [-1]])[namesake] == np.arange(len(names))
-        covers_only_namesake = (namesake >= 0) & (~has_run_rows | ((listed == 1) & is_own))
-        self._only_run = np.where(covers_only_namesake, namesake, _UNDECIDED).astype(np.int32)
-
-        adrift = ~has_run_rows & (namesake < 0)
-        self.left_by_crash: Array = adrift & (namesake >= 0).any()
-        self._covers_all = adrift & ~self.left_by_crash
+        names_no_run = (listed == 0) & (named_after < 0)
+        is_of_one_run = np.array([file.is_empty or file.is_of_one_run for file in files], bool)
+        # Where databases are named after runs, one that matches no run was left by a lost run.
+        self.without_run: Array = names_no_run & (is_of_one_run | (named_after >= 0).any())
+        self._covers_all = names_no_run & ~self.without_run
         # The databases that cover every run share the one scope after those of the others.
-        self._scope = np.where(self._covers_all, len(names), np.arange(len(names), dtype=np.int32))
+        self._scope = np.where(self._covers_all, len(databases), databases)
 
     def covered_by(self, databases: Array) -> Array:
         """For each run, whether one of the chosen databases covers it."""
         if not databases.any() or (databases & self._covers_all).any():
             return np.full(len(self._runs), databases.any())
-        covered: Array = np.concatenate([databases, [False]])[self._database]
+        covered: Array = np.concatenate([databases, [False]])[self._listed_in]
         covered[self._only_run[databases & (self._only_run >= 0)]] = True
         return covered
 
@@ -56,8 +57,8 @@ class Ownership:
     def timeline(self) -> Timeline:
         start, end = self._runs.columns["WINDOW_START"], self._runs.columns["WINDOW_END"]
         timed = has_window(self._runs)
-        run = np.flatnonzero(timed & (self._database >= 0))
-        scope = self._database[run]
+        run = np.flatnonzero(timed & (self._listed_in >= 0))
+        scope = self._listed_in[run]
         if self._covers_all.any():
             run = np.concatenate([run, np.flatnonzero(timed)])
             scope = np.concatenate([scope, np.full(timed.sum(), len(self._scope))])
@@ -66,6 +67,7 @@ class Ownership:
     def attribute(self, table: str, tables: Mapping[str, Built]) -> Rows:
         built, schema = tables[table], TELEMETRY[table]
         owner = self._named_owner(built, schema, tables)
+        is_of_unknown_run = owner == NOBODY
         owner = np.where(owner == _UNDECIDED, self._only_run[built.file], owner)
         segment = np.zeros(len(owner), np.int32)
         by_time = owner == _UNDECIDED
@@ -76,7 +78,7 @@ class Ownership:
                 self._scope[built.file[timed]], instants
             )
             owner[timed] = self._owner_of_segment[found]
-        rows = Rows(built.columns, built.file, owner, segment, len(self._runs))
+        rows = Rows(built.columns, built.file, owner, segment, is_of_unknown_run, len(self._runs))
         if schema.ignored:
             column, value = schema.ignored
             rows = rows.where(~rows.text(column).equals(value))
@@ -97,7 +99,12 @@ class Ownership:
             run_ids = _run_ids_by_key(built, built.columns[own_key], tables[other], other_key)
         else:
             return np.full(len(built.file), _UNDECIDED, np.int32)
-        return run_ids.each(lambda id_: self._runs.position(id_) if id_ else _UNDECIDED, np.int32)
+        owner = np.full(len(built.file), _UNDECIDED, np.int32)
+        for system in set(self._systems):
+            rows = np.array([each == system for each in self._systems])[built.file] & run_ids.filled
+            position = partial(self._index.position, system=system)
+            owner[rows] = run_ids.take(rows).each(position, np.int32)
+        return owner
 
 
 def _run_ids_by_key(built: Built, keys: Column, other: Built, other_key: str) -> Texts:

@@ -4,11 +4,13 @@ The starts and ends of all windows cut time into *segments*, inside each of whic
 are open. A binary search finds an instant's segment, and prefix sums say whose it is.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from eval_metrics.columns.columns import Array
+from eval_metrics.engine.observations import Sharing
 
 
 class Timeline:
@@ -83,3 +85,23 @@ class Timeline:
         np.maximum.at(latest, self._first[by_end], np.arange(len(by_end)))
         runs: Array = self._run[by_end[np.maximum.accumulate(latest)]]
         return runs
+
+
+@dataclass(frozen=True)
+class SharedByTime(Sharing):
+    """Rows whose time lies in the windows of several runs."""
+
+    timeline: Timeline
+    segments: Array
+
+    def common(self, label_of_run: Array) -> Array:
+        return self.timeline.common(label_of_run).take(self.segments)
+
+    def has_any(self, chosen_runs: Array) -> Array:
+        return self.timeline.has_any(chosen_runs).take(self.segments)
+
+    def runs_of(self, chosen: Array) -> Array:
+        return self.timeline.runs_in(self.segments[chosen])
+
+    def representatives(self, rank_of_run: Array) -> Array:
+        return self.timeline.last_to_end(rank_of_run).take(self.segments)

@@ -13,7 +13,7 @@ from eval_metrics.loom.schema import NOTED_CONTEXTS, NOTES, PROBE_FIELDS
 from eval_metrics.notices import Notice
 from eval_metrics.runs.source import Source
 
-_STAND_IN_SOURCES = ("absent", "fallback_passed")
+_STAND_IN_SOURCES = ("absent", "fallback_passed", "malformed")
 _TOKENS = ("model_input_tokens", "model_output_tokens")
 
 
