@@ -64,12 +64,14 @@ class ImportScope:
         self._outer_names, self._outer_path = set(sys.modules), sys.path.copy()
         sys.modules.update(self.modules)
         sys.path[:0] = self.folders
+        # Cached bytecode would hide an edit that keeps a file's size and falls in the same second.
+        self._outer_caching, sys.dont_write_bytecode = sys.dont_write_bytecode, True
 
     def _uninstall(self) -> None:
         # The code may have added folders of its own, as scripts do to find their project's root.
         added = [entry for entry in sys.path if entry not in self._outer_path]
         self.folders = list(dict.fromkeys(map(os.path.realpath, added + self.folders)))
-        sys.path[:] = self._outer_path
+        sys.path[:], sys.dont_write_bytecode = self._outer_path, self._outer_caching
         own = {
             name
             for name in set(sys.modules) - self._outer_names

@@ -15,6 +15,8 @@ from eval_metrics.files.user_code.calls import CallTimeoutError, Step
 from eval_metrics.files.user_code.event_loop import cancel, run_on_loop
 
 _POLL_SECONDS = 0.005
+# A signal that another thread takes is handled only when the loop next wakes.
+_WAKE_SECONDS = 0.1
 
 # A reply, or the exception in its place. Raised in a task, SystemExit would stop the whole loop.
 _Attempt = tuple[Any, BaseException | None]
@@ -27,8 +29,13 @@ def call_overlapping(batch: Batch, positions: Iterable[int]) -> None:
         count = min(batch.options.concurrency, len(batch.items))
         workers = [asyncio.create_task(_Worker(batch).work(pending)) for _ in range(count)]
         try:
-            for worker in asyncio.as_completed(workers):
-                await worker
+            busy = set(workers)
+            while busy:
+                done, busy = await asyncio.wait(
+                    busy, timeout=_WAKE_SECONDS, return_when="FIRST_EXCEPTION"
+                )
+                for worker in done:
+                    worker.result()
         finally:
             await cancel(*workers)
 

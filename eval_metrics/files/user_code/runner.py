@@ -101,6 +101,7 @@ class Runner:
             if not batch.switches_imports:
                 for step in steps:
                     imports.enter_context(step.code.imports())
+            recording.note_sources()
             imports.callback(recording.note_sources)
             if self._needs_loop(steps):
                 from eval_metrics.files.user_code.overlapping import call_overlapping

@@ -66,8 +66,8 @@ def test_code_is_imported_once_and_again_when_it_is_edited(run, write):
     write("router.py", ROUTERS["at the top"])
     write("rules.py", "NAME = 'first'")
     assert load_code("router.py:route").target is load_code("router.py:route").target
-    write("rules.py", "NAME = 'second'")
-    assert run("router.py:route", [""]).values == ["second"]
+    write("rules.py", "NAME = 'other'")
+    assert run("router.py:route", [""]).values == ["other"]
 
 
 def test_parts_of_one_application_share_their_state(write):

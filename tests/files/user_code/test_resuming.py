@@ -82,7 +82,7 @@ def test_finished_calls_survive_a_signal_that_the_code_swallows(run, number, cod
         asked.append(item)
         try:
             if len(asked) == 3:
-                signal.pthread_kill(threading.main_thread().ident, number)
+                signal.raise_signal(number)
                 threading.Event().wait(30)
         except BaseException:
             return "fallback"
