@@ -2,21 +2,24 @@
 
 from eval_metrics.routes.answers.checking import check_answers
 from eval_metrics.routes.answers.report import AnswerReport, AnswerResult, AnswerSummary
-from eval_metrics.routes.reports.comparison import Change, Comparison
+from eval_metrics.routes.reports.comparison import ChangedQuestion, ReportComparison
 from eval_metrics.routes.reports.pairing import compare
 from eval_metrics.routes.routing.evaluation import RoutingReport, evaluate
 from eval_metrics.routes.routing.results import RoutingResult
-from eval_metrics.routes.routing.summary import Summary
+from eval_metrics.routes.routing.summary import RoutingSummary
+
+# The name that the reference gives it.
+Comparison = ReportComparison
 
 __all__ = [
     "AnswerReport",
     "AnswerResult",
     "AnswerSummary",
-    "Change",
+    "ChangedQuestion",
     "Comparison",
     "RoutingReport",
     "RoutingResult",
-    "Summary",
+    "RoutingSummary",
     "check_answers",
     "compare",
     "evaluate",

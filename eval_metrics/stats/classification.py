@@ -14,7 +14,9 @@ CALIBRATION_BINS = 10
 
 
 @dataclass(frozen=True)
-class Tally:
+class HitCount:
+    """A number of items, and how many of them were right."""
+
     total: int
     matched: int
 
@@ -25,7 +27,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class ClassScore:
-    """Precision is None for a class that is never predicted, and recall if never expected."""
+    """One class's scores. Precision is None if it is never predicted, recall if never expected."""
 
     expected: int
     predicted: int
@@ -48,6 +50,8 @@ class CalibrationBin:
 
 @dataclass(frozen=True)
 class Calibration:
+    """How well `n` confidences foretold which items were right."""
+
     n: int
     expected_calibration_error: float
     brier_score: float
@@ -62,20 +66,20 @@ def accuracy(
     return _value(Rate(), sample), Rate().intervals(sample, confidence)[SCALAR]
 
 
-def tallies(keys: Sequence[str | None], hits: Sequence[bool]) -> dict[str, Tally]:
+def tallies(keys: Sequence[str | None], hits: Sequence[bool]) -> dict[str, HitCount]:
     """Items and hits for each key but None, in the order that the keys first appear."""
     cohorts = {key: at for at, key in enumerate(dict.fromkeys(keys))}
     cohort = np.array([cohorts[key] for key in keys], np.intp)
     sample = Sample((np.array(hits, bool),), np.arange(len(keys)), cohort, len(cohorts))
     counts = zip(cohorts, sample.sizes, sample.totals(sample.values[0]), strict=True)
-    return {key: Tally(total, matched) for key, total, matched in counts if key is not None}
+    return {key: HitCount(total, matched) for key, total, matched in counts if key is not None}
 
 
 def class_scores(expected: Sequence[str], predicted: Sequence[str | None]) -> dict[str, ClassScore]:
     """Each class that is expected or predicted. A prediction of None is a miss and no class."""
     hits = [wanted == given for wanted, given in zip(expected, predicted, strict=True)]
     by_expected, by_predicted = tallies(expected, hits), tallies(predicted, hits)
-    nothing, scores = Tally(0, 0), {}
+    nothing, scores = HitCount(0, 0), {}
     for label in by_expected | by_predicted:
         wanted, given = by_expected.get(label, nothing), by_predicted.get(label, nothing)
         f1 = 2 * wanted.matched / (wanted.total + given.total)

@@ -8,7 +8,7 @@ from sklearn.calibration import calibration_curve
 from statsmodels.stats.proportion import proportion_confint
 
 from eval_metrics.stats import classification
-from eval_metrics.stats.classification import ClassScore, Tally
+from eval_metrics.stats.classification import ClassScore, HitCount
 
 
 @settings(max_examples=25)
@@ -35,7 +35,7 @@ def test_no_prediction_is_a_miss_and_no_class():
 
 def test_tallies_keep_the_order_of_first_appearance():
     found = classification.tallies(["z", None, "a", "z"], [True, True, False, False])
-    assert list(found.items()) == [("z", Tally(2, 1)), ("a", Tally(1, 0))]
+    assert list(found.items()) == [("z", HitCount(2, 1)), ("a", HitCount(1, 0))]
     assert classification.tallies([], []) == {}
 
 

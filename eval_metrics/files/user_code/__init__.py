@@ -14,7 +14,6 @@ from eval_metrics.files.user_code.loading import (
     Code,
     accepts,
     is_async,
-    load,
     load_code,
     setting_up,
 )
@@ -42,7 +41,6 @@ __all__ = [
     "diverted_output",
     "field",
     "is_async",
-    "load",
     "load_code",
     "setting_up",
 ]

@@ -53,10 +53,6 @@ def load_code(given: object, *, beside: Code | None = None) -> Code:
         return Code(_attribute(module, name, given), given, source_file(module), scope)
 
 
-def load(spec: str) -> Any:
-    return load_code(spec).target
-
-
 @contextmanager
 def setting_up(problem: str, advice: str) -> Iterator[None]:
     """Turn a failure of users' code, before any question is asked, into a message."""

@@ -21,7 +21,7 @@ from eval_metrics.routes.reports.views import (
     text_table,
 )
 from eval_metrics.stats import classification
-from eval_metrics.stats.classification import Tally
+from eval_metrics.stats.classification import HitCount
 from eval_metrics.stats.intervals import Interval
 
 _VERDICTS = {True: "passed", False: "failed", None: "unscored"}
@@ -56,7 +56,7 @@ class AnswerSummary:
     errors: int
     accuracy: float
     accuracy_interval: Interval
-    by_check: dict[str, Tally]
+    by_check: dict[str, HitCount]
     calls: CallSummary
 
     @property

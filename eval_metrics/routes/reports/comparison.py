@@ -14,7 +14,7 @@ from eval_metrics.routes.reports.views import NO_ROUTE, text_table
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class ChangedQuestion:
     """A question that one report has right and the other has wrong."""
 
     id: str
@@ -24,7 +24,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Comparison(Result):
+class ReportComparison(Result):
     """Two reports side by side. The figures cover the `paired` questions and no listed id."""
 
     evaluation_scope: str
@@ -33,8 +33,8 @@ class Comparison(Result):
     new_accuracy: float
     difference: float
     p_value: float
-    broke: list[Change]
-    fixed: list[Change]
+    broke: list[ChangedQuestion]
+    fixed: list[ChangedQuestion]
     only_in_old: list[str]
     only_in_new: list[str]
     relabelled: list[str]
@@ -53,7 +53,7 @@ class Comparison(Result):
         rows: list[list[Scalar]] = [
             [kind, *astuple(one)] for kind in changes for one in changes[kind]
         ]
-        return ["change", *(field.name for field in fields(Change))], rows
+        return ["change", *(field.name for field in fields(ChangedQuestion))], rows
 
     def view(self) -> View:
         what = "Answer accuracy" if self.evaluation_scope == "answers" else "Routing accuracy"
@@ -71,7 +71,7 @@ class Comparison(Result):
         )
 
 
-def _change_table(title: str, changes: list[Change]) -> Table:
+def _change_table(title: str, changes: list[ChangedQuestion]) -> Table:
     rows = [
         (one.id, one.expected_route, one.old_route or NO_ROUTE, one.new_route or NO_ROUTE)
         for one in changes

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from eval_metrics.errors import InputError
 from eval_metrics.files.paths import StrPath
 from eval_metrics.notices import Notice
-from eval_metrics.routes.reports.comparison import Change, Comparison
+from eval_metrics.routes.reports.comparison import ChangedQuestion, ReportComparison
 from eval_metrics.routes.reports.report import ScoredReport, about, saving
 from eval_metrics.routes.reports.stored import (
     ReportOrPath,
@@ -25,7 +25,7 @@ def compare(
     *,
     output: StrPath | None = None,
     confidence: float = DEFAULT_CONFIDENCE,
-) -> Comparison:
+) -> ReportComparison:
     """Pair the questions of two reports by id. Each is a report object or a saved one's path."""
     check_confidence(confidence)
     paths = [given for given in (old, new) if not isinstance(given, ScoredReport)]
@@ -35,7 +35,7 @@ def compare(
     return comparison
 
 
-def _compare(old: StoredReport, new: StoredReport, confidence: float) -> Comparison:
+def _compare(old: StoredReport, new: StoredReport, confidence: float) -> ReportComparison:
     if old.scope != new.scope:
         raise InputError(
             f"The reports measure different things ({old.scope} and {new.scope}). "
@@ -58,9 +58,9 @@ def _compare(old: StoredReport, new: StoredReport, confidence: float) -> Compari
             + _ONE_GOLDEN_SET
         )
 
-    def changes(*, now_right: bool) -> list[Change]:
+    def changes(*, now_right: bool) -> list[ChangedQuestion]:
         return [
-            Change(
+            ChangedQuestion(
                 key, after[key].expected_route, before[key].actual_route, after[key].actual_route
             )
             for key in paired
@@ -68,7 +68,7 @@ def _compare(old: StoredReport, new: StoredReport, confidence: float) -> Compari
         ]
 
     broke, fixed = changes(now_right=False), changes(now_right=True)
-    return Comparison(
+    return ReportComparison(
         evaluation_scope=new.scope,
         paired=len(paired),
         old_accuracy=sum(before[key].right for key in paired) / len(paired),

@@ -6,7 +6,7 @@ from eval_metrics.errors import counted
 from eval_metrics.files.user_code import CallSummary
 from eval_metrics.present.numbers import PERCENT, level, number, percent
 from eval_metrics.present.table import Cell, Heading, Row, Table
-from eval_metrics.stats.classification import Tally
+from eval_metrics.stats.classification import HitCount
 from eval_metrics.stats.intervals import Interval
 
 MOST_ROWS = 10
@@ -53,7 +53,7 @@ def text_table(title: str, headings: Iterable[str], rows: Iterable[Iterable[str]
     return Table.of([Heading(name, numeric=False) for name in headings], rows, title=title)
 
 
-def tally_table(title: str, name: str, tallies: Mapping[str, Tally]) -> Table:
+def tally_table(title: str, name: str, tallies: Mapping[str, HitCount]) -> Table:
     most_misses_first = sorted(tallies.items(), key=lambda item: item[1].matched - item[1].total)
     rows: list[Row | Iterable[Cell | str | int]] = [
         (key or "(none)", tally.total, tally.matched, PERCENT.cell(tally.share))

@@ -16,14 +16,14 @@ from eval_metrics.routes.routing import findings
 from eval_metrics.routes.routing.decisions import NO_PREDICTION, Decision, read_predictions
 from eval_metrics.routes.routing.results import RoutingResult, results_of
 from eval_metrics.routes.routing.router import Mode, routing_steps
-from eval_metrics.routes.routing.summary import Summary, summarize
+from eval_metrics.routes.routing.summary import RoutingSummary, summarize
 from eval_metrics.routes.routing.view import routing_view
 from eval_metrics.stats.gate import check_threshold
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, check_confidence
 
 
 @dataclass(frozen=True)
-class RoutingReport(ScoredReport[Summary, RoutingResult]):
+class RoutingReport(ScoredReport[RoutingSummary, RoutingResult]):
     """The scores of a router. `mode` says whether its LLM fallback was on."""
 
     evaluation_scope = "routing_only"

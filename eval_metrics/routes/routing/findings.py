@@ -8,7 +8,7 @@ from eval_metrics.routes.golden.labels import ABSTAIN, folded, lookalikes
 from eval_metrics.routes.golden.questions import Question
 from eval_metrics.routes.reports.report import about
 from eval_metrics.routes.routing.results import RoutingResult
-from eval_metrics.routes.routing.summary import Summary
+from eval_metrics.routes.routing.summary import RoutingSummary
 
 _OPTIONAL_FIELDS = {
     "confidence": "calibration is null. Return a number from 0 to 1",
@@ -48,7 +48,7 @@ def result_notices(results: list[RoutingResult]) -> Iterator[Notice]:
         )
 
 
-def summary_notices(summary: Summary) -> Iterator[Notice]:
+def summary_notices(summary: RoutingSummary) -> Iterator[Notice]:
     unknown = [
         route
         for route, score in summary.by_route.items()

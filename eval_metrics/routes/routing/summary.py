@@ -11,7 +11,7 @@ from eval_metrics.routes.routing import thresholds
 from eval_metrics.routes.routing.results import RoutingResult
 from eval_metrics.routes.routing.thresholds import OperatingPoint, Threshold
 from eval_metrics.stats import classification
-from eval_metrics.stats.classification import Calibration, ClassScore, Tally
+from eval_metrics.stats.classification import Calibration, ClassScore, HitCount
 from eval_metrics.stats.intervals import Interval
 
 
@@ -35,7 +35,7 @@ class FallbackChain:
 
 
 @dataclass(frozen=True)
-class Summary:
+class RoutingSummary:
     """The scores of a router on a whole golden set. `notes` says why a figure is None."""
 
     total: int
@@ -44,18 +44,18 @@ class Summary:
     accuracy: float
     contextualized: int
     contextualized_matched: int
-    by_expected_route: dict[str, Tally]
+    by_expected_route: dict[str, HitCount]
     errors: int
     accuracy_interval: Interval
     macro_f1: float
     by_route: dict[str, ClassScore]
     confusion_matrix: list[Confusion]
     fallback_chain: FallbackChain | None
-    by_source: dict[str, Tally]
+    by_source: dict[str, HitCount]
     calibration: Calibration | None
     abstained: int
     coverage: float
-    answered: Tally
+    answered: HitCount
     accuracy_by_coverage: list[OperatingPoint] | None
     threshold: Threshold | None
     calls: CallSummary | None
@@ -71,7 +71,7 @@ class Summary:
 
 def summarize(
     results: list[RoutingResult], calls: CallSummary | None, target: float | None, level: float
-) -> Summary:
+) -> RoutingSummary:
     """`target` is the accuracy that a threshold should reach, and `level` that of the intervals."""
     hits = [result.matched for result in results]
     expected, actual = zip(*map(_scored_routes, results), strict=True)
@@ -97,7 +97,7 @@ def summarize(
     if target is not None and threshold is None:
         unreached = "no threshold reaches the target on the half that it is chosen on"
         notes["threshold"] = notes.get("calibration", unreached)
-    return Summary(
+    return RoutingSummary(
         total=len(hits),
         matched=sum(hits),
         failed=hits.count(False),
@@ -120,7 +120,7 @@ def summarize(
         calibration=calibration,
         abstained=sum(result.abstained for result in results),
         coverage=len(answered) / len(hits),
-        answered=Tally(len(answered), sum(answered)),
+        answered=HitCount(len(answered), sum(answered)),
         accuracy_by_coverage=curve,
         threshold=threshold,
         calls=calls,

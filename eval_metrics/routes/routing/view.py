@@ -17,7 +17,7 @@ from eval_metrics.routes.reports.views import (
     text_table,
 )
 from eval_metrics.routes.routing.results import RoutingResult
-from eval_metrics.routes.routing.summary import Summary
+from eval_metrics.routes.routing.summary import RoutingSummary
 from eval_metrics.routes.routing.thresholds import OperatingPoint, Threshold
 from eval_metrics.stats.classification import Calibration
 
@@ -56,7 +56,7 @@ def _threshold_sentence(chosen: Threshold, confidence: float) -> str:
     )
 
 
-def _facts(summary: Summary, confidence: float) -> dict[str, str]:
+def _facts(summary: RoutingSummary, confidence: float) -> dict[str, str]:
     routes = counted(len(summary.by_route), "route")
     facts = {"Macro-F1": f"{_SCORE.text(summary.macro_f1)} over {routes}"}
     if summary.abstained:
@@ -79,7 +79,7 @@ def _facts(summary: Summary, confidence: float) -> dict[str, str]:
     return facts
 
 
-def _confusions(summary: Summary) -> Table:
+def _confusions(summary: RoutingSummary) -> Table:
     rows: list[Sequence[str | int]] = [
         (cell.expected_route, cell.actual_route or NO_ROUTE, cell.count)
         for cell in summary.confusion_matrix
@@ -88,7 +88,7 @@ def _confusions(summary: Summary) -> Table:
     return Table.of(("Expected", "Chosen", "Times"), rows, labels=2, title="Commonest confusions")
 
 
-def _routes(summary: Summary) -> Table:
+def _routes(summary: RoutingSummary) -> Table:
     headings = (
         "Route",
         Heading("Asked", definition="The number of questions that expect the route."),

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from eval_metrics.errors import InputError
-from eval_metrics.routes import Change, check_answers, compare, evaluate
+from eval_metrics.routes import ChangedQuestion, check_answers, compare, evaluate
 
 STORED = Path(__file__).with_name("stored_v1")
 
@@ -20,7 +20,7 @@ def test_what_broke_and_what_was_fixed(golden, replying):
     old = evaluate(path, replying(*"abbbbbab"))
     evaluate(path, replying(None, *"aaaaaac"), output="new.json")
     comparison = compare(old, "new.json")
-    assert comparison.broke == [Change("q1", "a", "a", None)]
+    assert comparison.broke == [ChangedQuestion("q1", "a", "a", None)]
     assert [change.id for change in comparison.fixed] == ["q2", "q3", "q4", "q5", "q6"]
     assert (comparison.old_accuracy, comparison.new_accuracy) == (0.25, 0.75)
     assert comparison.difference == 0.5
@@ -74,8 +74,8 @@ def test_reports_of_the_first_release_open(golden, replying):
     checked = {"checks": {"count": 1}}
     path = golden(checked, checked, checked, {})
     found = compare(old_routing, evaluate(path, replying("search", "sql", "sql", "sql")))
-    assert (found.broke, found.errored) == ([Change("q1", "sql", "sql", "search")], ["q3"])
-    assert found.fixed == [Change("q2", "sql", "search", "sql")]
+    assert (found.broke, found.errored) == ([ChangedQuestion("q1", "sql", "sql", "search")], ["q3"])
+    assert found.fixed == [ChangedQuestion("q2", "sql", "search", "sql")]
     found = compare(old_answers, check_answers(path, replying("1", "1", "1")))
     assert (found.paired, [change.id for change in found.fixed], found.errored) == (
         2,
