@@ -14,6 +14,7 @@ import numpy as np
 from scipy import stats
 
 from eval_metrics.present.formats import markdown_table
+from eval_metrics.stats.contrasts import Matching
 from eval_metrics.stats.kinds import SCALAR, Distribution, Mean, Rate, Sum
 from eval_metrics.stats.sample import Sample
 from eval_metrics.stats.speedup import Speedup
@@ -146,15 +147,18 @@ def rejections(kind, draw, cell, trials, slowdown=1):
             (draw(random, cell[0], level, slowdown), draw(random, cell[1], level, 1))
             for level in random.uniform(0.1, 0.9, cell[2])
         ]
-        pooled = (renumbered(side) for side in zip(*strata, strict=True))
-        found = (kind.compare_within(strata, 0.95) or kind.compare_pooled(*pooled, 0.95))[SCALAR]
+        found = kind.compare(joined(strata), [(0, 1)], Matching())[0][SCALAR]
         rejected += found.p_value < 0.05
         hits += holds(*found.bounds, 0)
     return rejected / trials, hits / trials
 
 
-def renumbered(parts):
-    return Sample.of(np.concatenate([part.values[0] for part in parts]))
+def joined(strata):
+    parts = [part for pair in strata for part in pair]
+    cell = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+    unit = np.concatenate([part.unit for part in parts]) + 1000 * cell
+    values = np.concatenate([part.values[0] for part in parts])
+    return Sample((values,), unit, cell % 2, 2, cell // 2)
 
 
 def main(trials):

@@ -1,9 +1,10 @@
 """Any evaluation, as the engine sees it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
-from eval_metrics.agents.metrics import AGENTS, METRICS
+from eval_metrics.agents.metrics import AGENTS, agents_set, find_metric
+from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.nulls import Cause
 from eval_metrics.engine.pack import Pack
 from eval_metrics.runs.fields import COMMON, Schema
@@ -12,12 +13,18 @@ from eval_metrics.runs.fields import COMMON, Schema
 class Agents(Pack):
     """The pack for the runs of any harness or table."""
 
-    metrics = METRICS
+    metrics = tuple(agents_set())
     default_set = AGENTS
     system_field = "system"
     takes_any_metric_with_a_value = True
     keeps_systems_apart = True
     layout = Path(__file__).with_name("layout.toml")
+
+    def find_metric(self, name: str) -> Metric | None:
+        return find_metric(name)
+
+    def for_trials(self, metrics: list[Metric], trials: Callable[[], int]) -> list[Metric]:
+        return agents_set(trials())
 
     def recognises(self, fields: Collection[str]) -> bool:
         return True

@@ -1,107 +1,78 @@
-"""The design of a comparison: the groups, and the cells that the strata cut them into."""
+"""Checks on the design of an experiment, for wherever systems are set side by side."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import NamedTuple
+import numpy as np
 
-from eval_metrics.engine.cohorts import Cohorts
-from eval_metrics.engine.estimates import Estimates
-from eval_metrics.engine.metric import Metric
-from eval_metrics.engine.nulls import Reason
+from eval_metrics.engine.cohorts import Cohorts, labels_of
+from eval_metrics.engine.registry import Registry
 from eval_metrics.engine.study import Study
-from eval_metrics.errors import InputError, listed, quoted, suggestion
+from eval_metrics.errors import counted, listed, quoted
 from eval_metrics.notices import Notice
-from eval_metrics.stats.contrasts import Contrast
+from eval_metrics.stats.sums import Groups
+
+_VERSION_FIELDS = (
+    "commit", "git_commit", "git_sha", "commit_hash", "revision", "version", "agent_commit",
+    "agent_version", "model_version", "system_version", "prompt_version", "harness_version",
+)  # fmt: skip
 
 
-class Compared(NamedTuple):
-    """One metric. `contrasts` goes by group and then key; `reasons` says why a group lacks one.
-
-    `lost_strata` says that some stratum which both sides ran had nothing to count on one.
-    """
-
-    measurement: Estimates
-    contrasts: dict[str, dict[str, Contrast]]
-    reasons: dict[str, str]
-    lost_strata: bool
+def version_fields(registry: Registry) -> list[str]:
+    """The fields that may say what code or model ran. A study must read them to check them."""
+    declared = (name for name in registry.schema.types if name.endswith(("_commit", "_version")))
+    return list(dict.fromkeys([*declared, *_VERSION_FIELDS]))
 
 
-class Design:
-    def __init__(self, groups: Cohorts, cells: Cohorts, baseline: str) -> None:
-        self.groups, self._cells, self._baseline = groups, cells, baseline
-        self._place = {name: at for at, (name,) in enumerate(groups.keys)}
-        if baseline not in self._place:
-            raise InputError(
-                f"No selected run has {groups.fields[0]} {quoted(baseline)}, so it cannot be the "
-                f"baseline. {suggestion(baseline, self._place)}"
-            )
-        self._strata: dict[str, dict[tuple[str, ...], int]] = {name: {} for name in self._place}
-        for at, (name, *stratum) in enumerate(cells.keys):
-            self._strata[name][tuple(stratum)] = at
-        self._base_strata = self._strata.pop(baseline)
-        self._within = ", ".join(cells.fields[1:])
+def design_notices(study: Study, systems: Cohorts) -> list[Notice]:
+    """The last of the cohorts' fields names the system, and any others the board that it is on."""
+    return mixed_version_notices(study, systems) + missing_task_notices(study, systems)
 
-    def compare(self, study: Study, metric: Metric, confidence: float) -> Compared:
-        groups, cells = study.tally(metric, self.groups), study.tally(metric, self._cells)
-        of_groups, of_cells = (
-            study.estimate(metric, self.groups),
-            study.estimate(metric, self._cells),
-        )
-        base = self._place[self._baseline]
-        contrasts, reasons = {}, {}
-        is_stratified = lost_strata = False
-        for name, strata in self._strata.items():
-            own, kind = self._place[name], metric.kind
-            common = [
-                (at, self._base_strata[k]) for k, at in strata.items() if k in self._base_strata
-            ]
-            pairs = [(cells.samples[a], cells.samples[b]) for a, b in common]
-            usable = [pair for pair in pairs if all(map(len, pair))]
-            within = kind.compare_within(usable, confidence) if usable else {}
-            sides = groups.samples[own], groups.samples[base]
-            pooled = kind.compare_pooled(*sides, confidence) if all(map(len, sides)) else {}
-            scope = f"within {self._within}" if self._within else "pooled"
-            contrasts[name] = _scoped(within, scope) | _scoped(pooled, "pooled")
 
-            is_stratified |= bool(within) or not pooled
-            lost_strata |= bool(within) and len(usable) < len(pairs)
-            in_common = [at for pair in common for at in pair]
-            lacks = _lacks_data(of_groups, [own, base]) or _lacks_data(of_cells, in_common)
-            reasons[name] = (Reason.UPSTREAM_MISSING if lacks else Reason.DENOMINATOR_ZERO).value
-        if is_stratified:  # a row that two strata share is in their group, but in neither cell
-            of_groups = replace(of_groups, shared=of_cells.shared, unreadable=of_cells.unreadable)
-        return Compared(of_groups, contrasts, reasons, lost_strata)
-
-    def notices(self, compared: Sequence[Compared]) -> list[Notice]:
-        if not self._strata:
-            message = f"Every selected run is of {quoted(self._baseline)}: nothing is compared."
-            return [Notice("compare.only_baseline", message)]
-        unmatched = defaultdict(list)
-        for name, strata in self._strata.items():
-            for stratum in strata.keys() ^ self._base_strata.keys():
-                unmatched["/".join(stratum)].append(quoted(name))
-        notices = []
-        if parts := [
-            f"{quoted(key)} (for {listed(names)})" for key, names in sorted(unmatched.items())
+def mixed_version_notices(study: Study, systems: Cohorts) -> list[Notice]:
+    evidence, notices = study.evidence, []
+    for field in version_fields(study.registry):
+        if field in systems.fields or field not in evidence.fields:
+            continue
+        if field not in evidence.runs.columns or not evidence.runs.columns[field].recorded.any():
+            continue
+        labels = labels_of(evidence, field)
+        runs = np.flatnonzero(systems.selected & labels.filled)
+        examples = runs[Groups(systems.of_run[runs], labels.sort_keys()[runs]).member]
+        versions: dict[int, list[str]] = {}
+        for cohort, label in zip(
+            systems.of_run[examples].tolist(), labels.take(examples).tolist(), strict=True
+        ):
+            versions.setdefault(cohort, []).append(quoted(label))
+        if mixed := [
+            f"{_name(systems, at)} ({listed(v)})" for at, v in versions.items() if len(v) > 1
         ]:
             message = (
-                f"Left out of rates and means, as only one side ran it: {self._within} "
-                f"{listed(parts, most=10)}."
+                f"The runs of one system differ in {field}: {listed(mixed, most=5)}. "
+                "Choose one with --runs-filter, or each number is an average over them."
             )
-            notices.append(Notice("compare.unmatched_workload", message))
-        if names := [each.measurement.metric.name for each in compared if each.lost_strata]:
-            message = (
-                f"A {self._within} in which one side has nothing to count is left out of "
-                f"{listed(names, most=5)}. Each n gives the runs that remain."
-            )
-            notices.append(Notice("compare.empty_cell", message, "info"))
-        return notices
+            notices.append(Notice("design.mixed_versions", message))
+    return notices
 
 
-def _scoped(contrasts: dict[str, Contrast], scope: str) -> dict[str, Contrast]:
-    return {key: c._replace(method=f"{scope}: {c.method}") for key, c in contrasts.items()}
+def missing_task_notices(study: Study, systems: Cohorts) -> list[Notice]:
+    tasks = study.tasks
+    runs = np.flatnonzero(systems.selected & (tasks.of_run < tasks.named))
+    runs = runs[Groups(systems.of_run[runs], tasks.of_run[runs]).member]
+    cohort, task = systems.of_run[runs], tasks.of_run[runs]
+    boards: dict[tuple[str, ...], list[int]] = {}
+    for at, key in enumerate(systems.keys):
+        boards.setdefault(key[:-1], []).append(at)
+    lacking = []
+    for members in boards.values():
+        on_board = np.flatnonzero(np.isin(cohort, members))
+        every = on_board[Groups(task[on_board]).member]
+        for at in members:
+            if len(missing := every[~np.isin(task[every], task[on_board][cohort[on_board] == at])]):
+                names = listed(map(quoted, tasks.names(runs[missing])))
+                of_all = counted(len(every), "task")
+                lacking.append(f"{_name(systems, at)} lacks {len(missing):,} of {of_all} ({names})")
+    message = f"The systems did not all run the same tasks: {listed(lacking, most=5)}."
+    return [Notice("design.missing_tasks", message)] if lacking else []
 
 
-def _lacks_data(measurement: Estimates, cohorts: list[int]) -> bool:
-    return any(measurement.lacks_data[at] and not measurement.counted[at] for at in cohorts)
+def _name(systems: Cohorts, cohort: int) -> str:
+    *board, system = systems.keys[cohort]
+    return f"{quoted(system)} in {quoted('/'.join(board))}" if any(board) else quoted(system)

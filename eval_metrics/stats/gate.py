@@ -13,6 +13,8 @@ from eval_metrics.notices import Notice
 
 Violation = TypeVar("Violation")
 
+BOUNDS = ("ci_low", "ci_high")
+
 _OPERATORS: dict[str, Callable[[float, float], bool]] = {
     ">=": operator.ge,
     "<=": operator.le,
@@ -55,6 +57,16 @@ class Requirement:
                 "Write it with a decimal point and no unit: 0.9 for 90%."
             )
         return cls(match[1], match[2], threshold)
+
+    @property
+    def bound(self) -> str | None:
+        """`ci_low` or `ci_high`, if it is about a bound of the interval and not the value."""
+        last = self.metric.rpartition(".")[2]
+        return last if last in BOUNDS and last != self.metric else None
+
+    @property
+    def column(self) -> str:
+        return self.metric.removesuffix(f".{self.bound}") if self.bound else self.metric
 
     def is_met_by(self, actual: float | None) -> bool:
         if actual is None or not math.isfinite(actual):

@@ -1,7 +1,4 @@
-"""Confidence intervals that hold for small samples. `docs/statistics.md` gives their coverage.
-
-A *ratio of totals* is given as two arrays with an entry for each unit: `totals` and `sizes`.
-"""
+"""What an interval is, and the textbook formulas that the kinds build theirs from."""
 
 import math
 from dataclasses import dataclass
@@ -9,15 +6,20 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from eval_metrics.errors import InputError
-from eval_metrics.stats.sample import Array
+from eval_metrics.errors import InputError, counted
+from eval_metrics.stats.sums import Array
 
 Bounds = tuple[float | None, float | None]
 
 DEFAULT_CONFIDENCE = 0.95
 # A spread below this share of the values is rounding.
 ROUNDING = 1e-12
+# Fewer units than this may all have one value by chance, which bounds nothing.
+CONSTANT_FROM_UNITS = 20
+# From here on a series gives Student's quantile to ten digits, and SciPy need not be loaded.
+_SERIES_FROM_DEGREES = 300
 
 
 @dataclass(frozen=True)
@@ -50,127 +52,114 @@ def check_confidence(confidence: float) -> None:
 
 
 @cache
+def scope(tasks: int, runs: int, tasks_sampled: bool) -> str:
+    """What an interval is about, in plain words."""
+    of_runs = counted(runs, "run")
+    if tasks == 1:
+        return f"about just this task (1 task, {of_runs})"
+    if tasks_sampled:
+        return f"about tasks like these ({counted(tasks, 'task')} taken as sampled, {of_runs})"
+    return f"about just these tasks ({counted(tasks, 'task')} taken as fixed, {of_runs})"
+
+
+@cache
 def normal_quantile(confidence: float) -> float:
     from statistics import NormalDist
 
     return NormalDist().inv_cdf((1 + confidence) / 2)
 
 
-def t_quantile(confidence: float, degrees: float) -> float:
-    from scipy.special import stdtrit
+def t_quantiles(confidence: float, degrees: ArrayLike) -> Array:
+    """Student's two-sided critical values; NaN where there are no degrees of freedom."""
+    v, z = np.where(np.greater(degrees, 0), degrees, np.nan), normal_quantile(confidence)
+    if (v < _SERIES_FROM_DEGREES).any():
+        from scipy.special import stdtrit
 
-    return float(stdtrit(degrees, (1 + confidence) / 2))
-
-
-def wilson(share: float, n: float, confidence: float) -> tuple[float, float]:
-    spread = normal_quantile(confidence) ** 2 / n
-    centre = (share + spread / 2) / (1 + spread)
-    margin = math.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
-    return (
-        0.0 if share == 0 else max(0.0, centre - margin),
-        1.0 if share == 1 else min(1.0, centre + margin),
+        distinct, index = np.unique(v, return_inverse=True)
+        return np.asarray(stdtrit(distinct, (1 + confidence) / 2)[index])
+    # Fisher's expansion in powers of 1 / v.
+    return np.asarray(
+        z
+        + (z**3 + z) / (4 * v)
+        + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * v**2)
+        + (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / (384 * v**3)
+        + (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / (92160 * v**4)
     )
-
-
-def kish_size(sizes: Array) -> float:
-    """The number of units of equal size that are worth as much as these."""
-    return float(sizes.sum() ** 2 / np.square(sizes).sum())
-
-
-def effective_size(totals: Array, sizes: Array, confidence: float) -> float:
-    """The number of independent rows that would say as much about a share as these units do.
-
-    It lies between Kish's size and the number of rows.
-    A few units can agree by luck, so their spread is pooled with that of one imagined unit whose
-    rows are all alike; and since the spread is an estimate, the size shrinks by (z/t)².
-    """
-    rows, fewest = float(sizes.sum()), kish_size(sizes)
-    share = float(totals.sum()) / rows
-    if share in (0, 1) or fewest == rows or fewest < 2:
-        return fewest
-    # A large unit pulls the share towards its own, which hides part of its residual.
-    residuals = (totals - share * sizes) / np.sqrt(1 - sizes / rows)
-    spread = float(np.square(residuals).sum()) / (share * (1 - share)) + float(
-        np.square(sizes).mean()
-    )
-    shrinkage = (normal_quantile(confidence) / t_quantile(confidence, fewest - 1)) ** 2
-    return min(max(shrinkage * rows**2 / spread, fewest), rows)
-
-
-def share_interval(totals: Array, sizes: Array, confidence: float) -> Interval:
-    share, n = float(totals.sum() / sizes.sum()), effective_size(totals, sizes, confidence)
-    method = "wilson" if sizes.max() == 1 else "wilson, clustered by run"
-    return Interval(*wilson(share, n, confidence), len(sizes), method)
-
-
-def unit_values(totals: Array, sizes: Array) -> Array:
-    """A value for each unit, whose mean and its standard error are those of the ratio of totals."""
-    if sizes.max() == 1:
-        return totals
-    ratio = totals.sum() / sizes.sum()
-    values: Array = ratio + (totals - ratio * sizes) / sizes.mean()
-    return values
-
-
-def mean_interval(values: Array, confidence: float, *, positive: bool = False) -> Interval:
-    """Student's interval; for a positive quantity, on the log scale, which allows for its skew."""
-    n, mean = len(values), float(values.mean())
-    log_scale = positive and mean > 0
-    method = "t on the log scale (approximate)" if log_scale else "t"
-    if n < 2:
-        return Interval(None, None, n, method)
-    margin = t_quantile(confidence, n - 1) * float(values.std(ddof=1)) / math.sqrt(n)
-    bounds = times_or_over(mean, margin / mean) if log_scale else (mean - margin, mean + margin)
-    return Interval(*bounds, n, method)
-
-
-def times_or_over(value: float, log_margin: float) -> Bounds:
-    if log_margin > 100:
-        return None, None
-    return value * math.exp(-log_margin), value * math.exp(log_margin)
-
-
-def percentile_interval(
-    ordered: Array, quantile: float, units: int, effective: float, confidence: float
-) -> Interval:
-    """Order statistics, at the ranks for `effective` independent rows.
-
-    A bound exists only if the units alone support one, since a kind of unit that was never drawn
-    leaves no trace in the rows.
-    """
-    n, rows = max(1, math.floor(effective + 1e-9)), len(ordered)
-    fewest = min(n, units)
-    low = high = None
-    if _rank_below(fewest, quantile, confidence):
-        low = float(ordered[(_rank_below(n, quantile, confidence) - 1) * rows // n])
-    if _rank_below(fewest, 1 - quantile, confidence):
-        high = float(ordered[-1 - (_rank_below(n, 1 - quantile, confidence) - 1) * rows // n])
-    method = "order statistics" if rows == units else "order statistics, clustered by run"
-    return Interval(low, high, units, method)
 
 
 @cache
-def _rank_below(n: int, quantile: float, confidence: float) -> int:
+def t_quantile(confidence: float, degrees: float) -> float:
+    return float(t_quantiles(confidence, degrees))
+
+
+def wilson(share: ArrayLike, n: ArrayLike, confidence: float) -> tuple[Array, Array]:
+    p, spread = np.asarray(share), normal_quantile(confidence) ** 2 / np.asarray(n)
+    centre = (p + spread / 2) / (1 + spread)
+    margin = np.sqrt(spread * p * (1 - p) + spread**2 / 4) / (1 + spread)
+    return np.clip(centre - margin, 0, p), np.clip(centre + margin, p, 1)
+
+
+def mean_interval(values: Array, confidence: float) -> Interval:
+    """Student's interval for the mean of independent values."""
+    n, mean = len(values), float(values.mean())
+    if n < 2:
+        return Interval(None, None, n, "t")
+    margin = t_quantile(confidence, n - 1) * float(values.std(ddof=1)) / math.sqrt(n)
+    return Interval(mean - margin, mean + margin, n, "t")
+
+
+def log_scale_bounds(value: ArrayLike, log_margin: ArrayLike) -> tuple[Array, Array]:
+    """The value divided and multiplied by exp(margin); NaN where that says nothing."""
+    factor = np.exp(np.where(np.greater(log_margin, 100), np.nan, log_margin))
+    return np.divide(value, factor), np.multiply(value, factor)
+
+
+def as_bounds(low: Any, high: Any) -> Bounds:
+    return finite(low), finite(high)
+
+
+def finite(number: Any) -> float | None:
+    return float(number) if math.isfinite(number) else None
+
+
+@cache
+def rank_below(n: int, quantile: float, confidence: float) -> int:
     """The highest rank, from 1, that lies below the quantile with enough confidence; else 0."""
-    from bisect import bisect_right
+    if not 0 < quantile < 1:
+        return n if quantile else 0
+    # The binomial distribution, over all the counts that have any chance.
+    reach = 20 + 5 * math.isqrt(n)
+    first, last = max(0, int(n * quantile) - reach), min(n, int(n * quantile) + reach)
+    counts = np.arange(first, last)
+    chances = chances_from_steps((n - counts) / (counts + 1) * quantile / (1 - quantile))
+    return first + int(np.sum(np.cumsum(chances) <= (1 - confidence) / 2 + ROUNDING))
 
-    from scipy.special import bdtr
 
-    return bisect_right(range(n), (1 - confidence) / 2, key=lambda k: float(bdtr(k, n, quantile)))
+def chances_from_steps(steps: Array) -> Array:
+    """A distribution of counts, from the ratio of each count's chance to that of the last."""
+    logs = np.concatenate([[0], np.cumsum(np.log(steps))])
+    weights: Array = np.exp(logs - logs.max())
+    return weights / float(weights.sum())
 
 
-def difference_bounds(value: float, of_value: Bounds, base: float, of_base: Bounds) -> Bounds:
+def difference_bounds(
+    value: float, of_value: Bounds, base: float, of_base: Bounds, correlation: float = 0
+) -> Bounds:
     """Bounds on value − base from the bounds of each: Newcombe's square-and-add."""
+
+    def combined(first: float, second: float) -> float:
+        return math.sqrt(max(0, first**2 + second**2 - 2 * correlation * first * second))
+
     (value_low, value_high), (base_low, base_high) = of_value, of_base
     low = high = None
     if value_low is not None and base_high is not None:
-        low = value - base - math.hypot(value - value_low, base_high - base)
+        low = value - base - combined(value - value_low, base_high - base)
     if value_high is not None and base_low is not None:
-        high = value - base + math.hypot(value_high - value, base - base_low)
+        high = value - base + combined(value_high - value, base - base_low)
     return low, high
 
 
 def welch_degrees(variances: Array, degrees: Array) -> float:
     """Satterthwaite's degrees of freedom for a sum of estimated variances."""
-    total = variances.sum()
-    return float(1 / np.sum((variances / total) ** 2 / degrees) if total else degrees.sum())
+    whole = math.fsum(variances.flat)
+    return 1 / math.fsum(((variances / whole) ** 2 / degrees).flat) if whole else int(degrees.sum())

@@ -1,36 +1,43 @@
-"""Observations, sorted into cohorts."""
+"""Observations, with the run, the task and the cohort that each belongs to."""
 
-from dataclasses import dataclass, field
-from decimal import MAX_PREC, Context, Decimal, localcontext
-from fractions import Fraction
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from eval_metrics.stats.sums import Array, Groups, exact_sums
+
+__all__ = ["Array", "Number", "Ordered", "Sample"]
+
 Number = int | float
 
 _NO_TASKS = np.empty(0, np.intp)
 
 
-def _decimal_sum(values: Array) -> Fraction:
-    """Of the decimals as they were written, so that three costs of 0.1 meet a limit of 0.3."""
-    distinct, counts = np.unique(values, return_counts=True)
-    with localcontext(Context(prec=MAX_PREC)):
-        terms = zip(map(Decimal, map(str, distinct.tolist())), counts.tolist(), strict=True)
-        return Fraction(sum(value * count for value, count in terms))
+class Ordered(NamedTuple):
+    """Values in order of cohort and then of size, with the start and the length of each cohort."""
+
+    values: Array
+    starts: Array
+    sizes: Array
+
+    def at(self, ranks: Array) -> Array:
+        """Each cohort's value at a rank from 0. That of an empty cohort means nothing."""
+        if not len(self.values):
+            return np.zeros(len(ranks))
+        return self.values.take(self.starts + ranks, mode="clip")
 
 
 @dataclass(frozen=True)
 class Sample:
-    """One array for each value that a kind takes, and for each observation its unit and cohort.
+    """Observations: an array for each value that a kind takes, and where each one belongs.
 
-    The unit is what was sampled (a run, a request). Observations of one unit are not independent.
-    Each unit belongs to a task. If `tasks_sampled`, an estimate is about tasks like these, and
-    otherwise about just these. Units and tasks are numbered from 0, and numbers may be skipped.
+    The unit is a run or a request, and the observations of one unit are not independent. Each unit
+    belongs to a task. If `tasks_sampled`, an estimate is about tasks like these, and otherwise
+    about just these. Cohorts are compared within each `stratum`. Units, tasks and strata are
+    numbered from 0, and numbers may be skipped.
     """
 
     values: tuple[Array, ...]
@@ -39,10 +46,14 @@ class Sample:
     cohorts: int = 1
     task: Array = field(default_factory=lambda: _NO_TASKS)
     tasks_sampled: bool = False
+    stratum: Array | None = None
+    # False if no tasks were given. Each unit is then its own, and no method speaks of them.
+    has_tasks: bool = True
 
     def __post_init__(self) -> None:
         if self.task is _NO_TASKS:
             object.__setattr__(self, "task", self.unit)
+            object.__setattr__(self, "has_tasks", False)
 
     @classmethod
     def of(cls, *values: Any) -> "Sample":
@@ -53,60 +64,96 @@ class Sample:
     def __len__(self) -> int:
         return len(self.unit)
 
-    @cached_property
-    def sizes(self) -> list[int]:
-        sizes: list[int] = np.bincount(self.cohort, minlength=self.cohorts).tolist()
-        return sizes
+    def take(self, chosen: Array) -> "Sample":
+        """The observations at these positions, or where this mask is true."""
+        return replace(
+            self,
+            values=tuple(array[chosen] for array in self.values),
+            unit=self.unit[chosen],
+            cohort=self.cohort[chosen],
+            task=self.task[chosen],
+            stratum=None if self.stratum is None else self.stratum[chosen],
+        )
 
-    @cached_property
-    def _spans(self) -> list[tuple[int, int]]:
-        return list(pairwise([0, *np.cumsum(self.sizes, dtype=int).tolist()]))
+    def on_shared_tasks(self) -> "Sample":
+        """The observations of the tasks that every cohort has, empty cohorts aside."""
+        cohorts = np.bincount(self.task[self.by_task.member])
+        is_shared = cohorts == np.count_nonzero(self.counts)
+        return self.take(is_shared[self.task])
 
-    @cached_property
-    def _by_cohort(self) -> Array:
-        # A narrow type gets NumPy's radix sort.
-        return np.argsort(self.cohort.astype(np.min_scalar_type(self.cohorts)), kind="stable")
+    def split(self) -> list["Sample"]:
+        """Each cohort as a sample of its own."""
+        parts = map(self.take, self.by_cohort(np.arange(len(self))))
+        return [replace(part, cohort=np.zeros(len(part), np.intp), cohorts=1) for part in parts]
 
     def by_cohort(self, values: Array) -> list[Array]:
-        if self.cohorts == 1:
-            return [values]
-        grouped = values[self._by_cohort]
+        grouped = self._grouped(values)
         return [grouped[start:stop] for start, stop in self._spans]
+
+    def in_order(self, values: Array) -> Ordered:
+        grouped = self._grouped(values)
+        for start, stop in self._spans:
+            grouped[start:stop].sort()
+        return Ordered(grouped, np.cumsum(self.counts) - self.counts, self.counts)
+
+    @cached_property
+    def ordered(self) -> Ordered:
+        """The first of the values, in order."""
+        return self.in_order(self.values[0])
 
     def totals(self, values: Array) -> list[Any]:
         """Each cohort's exact sum: an int, or for floats a Fraction."""
         if values.dtype == bool and self.cohorts == 1:
             return [int(np.count_nonzero(values))]
-        if values.dtype.kind == "f":
-            return [_decimal_sum(part) for part in self.by_cohort(values)]
-        if int(np.abs(values).max(initial=0)) * len(values) < 2**53:
-            totals: list[int] = np.bincount(self.cohort, values, self.cohorts).astype(int).tolist()
-            return totals
-        return [sum(part.tolist()) for part in self.by_cohort(values)]
-
-    def split(self) -> list["Sample"]:
-        """Each cohort on its own, in an order that the order of the input does not change."""
-        order = np.lexsort((*self.values, self.unit, self.cohort))
-        values, unit = [array[order] for array in self.values], self.unit[order]
-        first, task = np.zeros(len(self), np.intp), self.task[order]
-        return [
-            Sample(
-                tuple(v[a:b] for v in values),
-                unit[a:b],
-                first[a:b],
-                1,
-                task[a:b],
-                self.tasks_sampled,
-            )
-            for a, b in self._spans
-        ]
+        return exact_sums(self.cohort, values, self.cohorts)
 
     @cached_property
-    def _dense_unit(self) -> Array:
-        if (np.diff(self.unit) > 0).all():
-            return np.arange(len(self))
-        return np.unique(self.unit, return_inverse=True)[1]
+    def counts(self) -> Array:
+        """Each cohort's number of observations."""
+        return np.bincount(self.cohort, minlength=self.cohorts)
 
-    def per_unit(self, values: Array | None = None) -> Array:
-        """Each unit's sum of the values, or its number of observations."""
-        return np.bincount(self._dense_unit, values).astype(float)
+    @cached_property
+    def sizes(self) -> list[int]:
+        sizes: list[int] = self.counts.tolist()
+        return sizes
+
+    @cached_property
+    def by_unit(self) -> Groups | None:
+        """The observations of each unit, or None if each has just one."""
+        if (self.unit[1:] > self.unit[:-1]).all():
+            return None
+        groups = Groups(self.cohort, self.unit)
+        return groups if len(groups) < len(self) else None
+
+    @cached_property
+    def by_task(self) -> Groups:
+        """The observations of each task in each cohort."""
+        return Groups(self.cohort, self.task)
+
+    @cached_property
+    def task_cohort(self) -> Array:
+        """The cohort of each group in `by_task`."""
+        cohort: Array = self.cohort[self.by_task.member]
+        return cohort
+
+    @cached_property
+    def task_counts(self) -> Array:
+        return np.bincount(self.task_cohort, minlength=self.cohorts)
+
+    @cached_property
+    def is_about_population(self) -> Array:
+        """For each cohort, whether its tasks stand for others. A single task never does."""
+        about: Array = (self.task_counts > 1) & self.tasks_sampled
+        return about
+
+    @cached_property
+    def _spans(self) -> list[tuple[int, int]]:
+        return list(pairwise([0, *np.cumsum(self.counts).tolist()]))
+
+    @cached_property
+    def _cohort_order(self) -> Array:
+        # A narrow type gets NumPy's radix sort.
+        return np.argsort(self.cohort.astype(np.min_scalar_type(self.cohorts)), kind="stable")
+
+    def _grouped(self, values: Array) -> Array:
+        return values.copy() if self.cohorts == 1 else values[self._cohort_order]

@@ -92,7 +92,7 @@ def test_percentiles_are_pooled_and_means_get_a_ratio(cli, database):
 @pytest.mark.parametrize(
     ("options", "advice"),
     [
-        ({"baseline": "Old"}, "Did you mean 'old'"),
+        ({"baseline": "oldd"}, "Did you mean 'old'"),
         ({"metric": "SuccessRate"}, "Did you mean 'TaskSuccessRate'"),
         ({"metric": "TunnelOverhead"}, "is not compared"),
         ({"within": "workload"}, "Did you mean 'workload_id'"),

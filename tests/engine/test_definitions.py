@@ -48,8 +48,8 @@ def test_an_own_metric_works_in_every_command(inputs):
     assert record(**given, intervals=True).intervals["Cost"].n == 4
     [found] = compare(**given, by="model", baseline="small", metric="Cost").comparisons
     assert found.difference == 2.5
-    assert not gate(**given, require="Cost < 2")
-    assert gate(**given, require="Cost < 2", allow_partial=True)
+    assert not gate(**given, require="Cost < 4")
+    assert gate(**given, require="Cost < 4", allow_partial=True)
 
 
 def test_a_declared_field_that_no_input_has_is_null(inputs):
@@ -74,7 +74,6 @@ def test_a_declared_field_that_no_input_has_is_null(inputs):
         ('[metrics.M]\nkind = "rate"\nnumerator = "latency > 1"', "M.numerator", "[fields]"),
         ('[metrics.M]\nkind = "rate"\nnumerator = "passed = \'true\'"', "M.numerator", "1 or 0"),
         ('[metrics.M]\nkind = "rate"\nnumerator = "passed = 1; DROP"', "M.numerator", "semicolon"),
-        ('[metrics.M]\nkind = "rate"\nnumerator = "family > 100"', "M.numerator", '"number"'),
         (
             '[metrics.M]\nkind = "rate"\nnumerator = "success_oracle_result = \'ok\'"',
             "M.numerator",
@@ -93,9 +92,7 @@ def test_a_mistake_is_exit_2_with_the_key_and_the_remedy(cli, inputs, text, key,
 
 
 def test_a_value_that_no_run_has_gets_a_warning(inputs):
-    given = inputs(
-        '[metrics.M]\nkind = "rate"\nnumerator = "model = \'Small\' AND run_seconds = 1"'
-    )
+    given = inputs('[metrics.M]\nkind = "rate"\nnumerator = "model = \'smal\' AND run_seconds = 1"')
     assert "(nearest: 'small')" in warnings(**given)["definition.unknown_value"]
 
 

@@ -14,13 +14,25 @@ from statsmodels.regression.linear_model import OLS
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import confint_proportions_2indep
 
+from eval_metrics.stats.contrasts import Matching
 from eval_metrics.stats.kinds import SCALAR, Distribution, Mean, Rate, Sum
-from eval_metrics.stats.permutation import holm, permutation_p, smallest_p
+from eval_metrics.stats.permutation import Deal, holm
 from eval_metrics.stats.sample import Sample
 
 
 def within(kind, *strata):
-    return kind.compare_within([tuple(map(Sample.of, pair)) for pair in strata], 0.95)[SCALAR]
+    """Fixed tasks, each given as the group's values and the baseline's."""
+    sides = [np.asarray(side) for pair in strata for side in pair]
+    cell = np.repeat(np.arange(len(sides)), list(map(len, sides)))
+    sample = Sample((np.concatenate(sides),), np.arange(len(cell)), cell % 2, 2, cell // 2)
+    return kind.compare(sample, [(0, 1)], Matching())[0][SCALAR]
+
+
+def deal(strata):
+    """From each stratum's scores, and how many of them, from the first, are the group's."""
+    stratum = np.repeat(np.arange(len(strata)), [len(scores) for scores, _ in strata])
+    in_group = np.concatenate([np.arange(len(scores)) < k for scores, k in strata])
+    return Deal(np.concatenate([scores for scores, _ in strata]), stratum, in_group)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +58,7 @@ def test_the_permutation_test_agrees_with_dealing_every_hand(strata):
     hands = product(*(combinations(scores, k) for scores, k in strata))
     totals = np.array([sum(map(sum, hand)) for hand in hands])
     distances = np.abs(totals - totals.mean())
-    assert permutation_p(strata) == approx(np.mean(distances >= distances[0] - 1e-9))
+    assert deal(strata).p_value() == approx(np.mean(distances >= distances[0] - 1e-9))
 
 
 @pytest.mark.parametrize(("n", "k"), [(30, 10), (30, 20), (160, 80)])
@@ -58,12 +70,13 @@ def test_resampling_and_the_normal_curve_agree_with_scipy(n, k):
         alternative="greater",
         random_state=0,
     )
-    assert permutation_p([(scores, k)]) == approx(expected.pvalue, abs=0.02)
+    assert deal([(scores, k)]).p_value() == approx(expected.pvalue, abs=0.02)
 
 
 def test_five_pairs_cannot_reach_significance():
-    assert smallest_p([(2, 1)] * 5) == within(Rate(), *[([True], [False])] * 5).p_value == 2 / 32
-    assert smallest_p([(4, 1)]) == 1 / 4
+    found = within(Rate(), *[([True], [False])] * 5)
+    assert found.smallest_p == found.p_value == 2 / 32
+    assert deal([(np.arange(4.0), 1)]).smallest_p() == 1 / 4
 
 
 def test_one_run_per_cell_gives_the_paired_t_test_on_log_ratios():
@@ -107,10 +120,8 @@ def test_a_zero_duration_has_no_ratio():
 
 def test_medians_get_moods_test():
     group, base = np.arange(8.0, 20), np.arange(0.5, 12)
-    found = Distribution({SCALAR: 50}).compare_pooled(Sample.of(group), Sample.of(base), 0.95)
-    assert found[SCALAR].p_value == approx(
-        stats.fisher_exact(stats.median_test(group, base).table).pvalue
-    )
+    found = within(Distribution({SCALAR: 50}), (group, base))
+    assert found.p_value == approx(stats.fisher_exact(stats.median_test(group, base).table).pvalue)
 
 
 def test_holm_agrees_with_statsmodels_and_skips_nulls():
@@ -138,6 +149,6 @@ def test_a_much_smaller_side_sets_the_degrees_of_freedom():
 
 
 def test_a_p95_of_few_runs_knows_that_it_cannot_be_significant():
-    sides = Sample.of(np.arange(100, 120)), Sample.of(np.arange(20))
-    found = Distribution({SCALAR: 95}).compare_pooled(*sides, 0.95)[SCALAR]
+    sides = np.arange(100, 120), np.arange(20)
+    found = within(Distribution({SCALAR: 95}), sides)
     assert found.smallest_p == approx(stats.fisher_exact([[2, 18], [0, 20]]).pvalue)

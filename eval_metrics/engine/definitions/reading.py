@@ -1,22 +1,20 @@
-"""A user's own metrics, from TOML, made of the same kinds as the built-in ones."""
+"""Read and check files of definitions."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import cast, get_args
 
-from eval_metrics.columns.columns import Columns
 from eval_metrics.columns.filter.condition import Condition
 from eval_metrics.columns.types import BOOLEAN, COUNT, DURATION, NUMBER, TEXT, TIME, Type
-from eval_metrics.engine.evidence import Evidence
-from eval_metrics.engine.metric import Metric, Observed, OverRuns
+from eval_metrics.engine.definitions.basis import Defined, Term
+from eval_metrics.engine.metric import Metric
 from eval_metrics.errors import quoted, suggestion
 from eval_metrics.files.documents import read_toml
 from eval_metrics.files.section import Section
-from eval_metrics.notices import Notice
 from eval_metrics.runs.fields import OPEN_FIELDS, Schema
-from eval_metrics.runs.needs import Needs
-from eval_metrics.stats.kinds import Distribution, Kind, Mean, Rate, Sum
+from eval_metrics.stats.kinds import Distribution, Kind, Mean, Rate, Ratio, Sum
+from eval_metrics.stats.kinds.ratio import Statistic
 
 FORMAT_VERSION = 1
 
@@ -24,23 +22,8 @@ _TYPES = {kind.name: kind for kind in (NUMBER, DURATION, COUNT, BOOLEAN, TEXT)}
 _FACTS = {"run_seconds": "RUN_SECONDS"}
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,63}")
 _RESERVED = ("metric_set", "row_count")
-_COMMON_KEYS = ("kind", "description")
-_DECLARE = 'Declare an extra field under [fields], as cost_usd = "number".'
-
-
-@dataclass(frozen=True)
-class _Defined(OverRuns):
-    """The basis of a user's metric, whose conditions may name any value of a field."""
-
-    conditions: Sequence[Condition] = ()
-    name: str = ""
-
-    def add_needs(self, needs: Needs) -> None:
-        needs.fields.update(self.fields)
-
-    def notices(self, evidence: Evidence) -> list[Notice]:
-        unknown = filter(None, (each.unknown_values(evidence.runs) for each in self.conditions))
-        return [Notice("definition.unknown_value", f"{self.name}: {each}") for each in unknown]
+_COMMON_KEYS = ("kind", "description", "direction")
+_DECLARE = 'Declare an extra field under [fields], as steps = "number".'
 
 
 def read_definitions(
@@ -61,7 +44,7 @@ def read_definitions(
     for document in documents:
         entries = document.section("metrics")
         if not entries.content:
-            raise entries.error("", "defines nothing. Add a table such as [metrics.MeanCost].")
+            raise entries.error("", "defines nothing. Add a table such as [metrics.MeanSteps].")
         for name in entries.content:
             if not _NAME.fullmatch(name):
                 raise entries.error(name, "a name is a letter, then letters, digits or _.")
@@ -84,51 +67,73 @@ def _declare_fields(fields: Section, schema: Schema, declared: dict[str, Type]) 
 
 
 def _metric(name: str, entry: Section, types: dict[str, Type], facts: dict[str, str]) -> Metric:
-    kind_name = entry.choice("kind", ["rate", "sum", "mean", "distribution"])
+    kind_name = entry.choice("kind", ["rate", "sum", "mean", "distribution", "ratio"])
+    kind: Kind
     if kind_name == "rate":
         entry.allow_only([*_COMMON_KEYS, "numerator", "denominator"])
         hit = _condition(entry, "numerator", types)
-        scope = _condition(entry, "denominator", types) if "denominator" in entry else None
-        kind: Kind = Rate()
-        fields, formula = hit.fields, f"share of runs with {hit.fragment}"
+        terms, kind = [Term(hit, _scope(entry, "denominator", types))], Rate()
+        formula = _among(f"share of runs with {hit.fragment}", terms[0])
+    elif kind_name == "ratio":
+        entry.allow_only([*_COMMON_KEYS, "numerator", "denominator", "unit"])
+        parts = [_ratio_part(entry, key, types) for key in ("numerator", "denominator")]
+        terms, kind = [term for _, term in parts], Ratio(parts[0][0], parts[1][0])
+        formula = " / ".join(f"({_among(f'{how} of {term.of}', term)})" for how, term in parts)
     else:
         entry.allow_only([*_COMMON_KEYS, "of", "where", "unit"])
-        hit, field = None, _numeric_field(entry, types)
-        scope = _condition(entry, "where", types) if "where" in entry else None
+        field = _numeric_field(entry, types)
         if types[field].name == "boolean" and kind_name != "sum":
             raise entry.error("of", f'is a boolean. Use kind = "rate", numerator = "{field} = 1".')
+        terms = [Term(field, _scope(entry, "where", types))]
         kind = _kind(kind_name, is_duration=types[field] is DURATION)
-        fields, formula = [field], f"{kind_name} of {field}"
-
-    read = {name: facts.get(name, name) for name in fields + (scope.fields if scope else [])}
-
-    def observe(stored: Columns) -> Observed:
-        runs = Columns({name: stored.columns[source] for name, source in read.items()})
-        values = hit.select(runs) if hit else runs[fields[0]] * 1  # booleans count as 1 and 0
-        return Observed(values, among=scope.select(runs) if scope else True)
-
+        formula = _among(f"{kind_name} of {field}", terms[0])
+    direction = entry.choice("direction", ["higher", "lower"], None)
     return Metric(
         None,
         name,
         [],
         kind,
-        f"{formula}, among those with {scope.fragment}" if scope else formula,
-        _Defined(observe, list(read.values()), (), list(filter(None, [hit, scope])), name),
+        formula,
+        Defined.of(name, terms, facts),
         unit=entry.text("unit", ""),
         caveat=entry.text("description", ""),
+        higher_is_better=None if direction is None else direction == "higher",
         is_defined=True,
     )
 
 
+def _ratio_part(entry: Section, key: str, types: dict[str, Type]) -> tuple[Statistic, Term]:
+    if not isinstance(entry.content.get(key), dict):
+        example = f'{key} = {{ kind = "sum", of = "cost_usd" }}'
+        raise entry.error(key, f"must name a sum, a mean or a median, as {example}.")
+    part = entry.section(key)
+    part.allow_only(["kind", "of", "where"])
+    statistic = cast("Statistic", part.choice("kind", get_args(Statistic)))
+    return statistic, Term(_numeric_field(part, types), _scope(part, "where", types))
+
+
 def _kind(name: str, *, is_duration: bool) -> Kind:
-    if name == "distribution":
-        return Distribution({"p50": 50, "p95": 95}, mean="mean", duration=is_duration)
-    return Mean(duration=is_duration) if name == "mean" else Sum()
+    if name == "sum":
+        return Sum()
+    if name == "mean":
+        return Mean(duration=is_duration, may_be_share=not is_duration)
+    percentiles = {"p50": 50, "p95": 95}
+    return Distribution(
+        percentiles, mean="mean", duration=is_duration, may_be_share=not is_duration
+    )
+
+
+def _among(formula: str, term: Term) -> str:
+    return f"{formula}, among those with {term.scope.fragment}" if term.scope else formula
+
+
+def _scope(entry: Section, key: str, types: dict[str, Type]) -> Condition | None:
+    return _condition(entry, key, types) if key in entry else None
 
 
 def _condition(entry: Section, key: str, types: dict[str, Type]) -> Condition:
     source = f"{entry.source}: {entry.where}.{key}"
-    return Condition(entry.text(key), types, source, if_unknown=_DECLARE, is_definition=True)
+    return Condition(entry.text(key), types, source, if_unknown=_DECLARE)
 
 
 def _numeric_field(entry: Section, types: dict[str, Type]) -> str:

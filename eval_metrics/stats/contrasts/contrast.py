@@ -1,0 +1,137 @@
+"""What a comparison of two cohorts takes, and what it gives."""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from eval_metrics.stats import intervals
+from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, Bounds
+from eval_metrics.stats.sample import Sample
+from eval_metrics.stats.sums import Groups
+
+
+class Matching(NamedTuple):
+    """How two cohorts are set against each other, besides within the sample's strata.
+
+    With `by_task`, each task is compared with itself. With `balanced`, fixed tasks all weigh the
+    same, as sampled ones always do; otherwise a task with more runs weighs more.
+    """
+
+    by_task: bool = True
+    balanced: bool = False
+    confidence: float = DEFAULT_CONFIDENCE
+
+    def sides(self, sample: Sample) -> list[Sample]:
+        """Each cohort on its own, with strata that are also cut by task if tasks are matched."""
+        stratum = sample.stratum
+        if self.by_task:
+            stratum = sample.task if stratum is None else Groups(sample.task, stratum).index
+        elif stratum is None:
+            stratum = np.zeros(len(sample), np.intp)
+        return replace(sample, stratum=stratum).split()
+
+
+class Contrast(NamedTuple):
+    """A group's value against a baseline's, with bounds and a two-sided test of the difference.
+
+    `n` and `baseline_n` count runs, and `smallest_p` is the lowest p that so many could have given.
+    `is_paired` says that both interval and test come from the differences on shared tasks, and
+    `is_pooled` that tasks and strata were disregarded.
+    """
+
+    value: float
+    baseline_value: float
+    bounds: Bounds
+    p_value: float | None
+    n: int
+    baseline_n: int
+    method: str
+    smallest_p: float = 0.0
+    ratio: float | None = None
+    ratio_bounds: Bounds = (None, None)
+    tasks: int = 0
+    tasks_sampled: bool = False
+    is_paired: bool = False
+    is_pooled: bool = False
+    tests_ratio: bool = False
+
+    @property
+    def difference(self) -> float:
+        return self.value - self.baseline_value
+
+    @property
+    def effect(self) -> float:
+        """What the test is about, for its sign: the difference, or the logarithm of the ratio."""
+        return math.log(self.ratio) if self.ratio and self.tests_ratio else self.difference
+
+    def over(self, group: Sample, base: Sample) -> "Contrast":
+        """With the numbers of runs and tasks in the two samples that it was made from."""
+        n, baseline_n = (len(side.by_unit or side) for side in (group, base))
+        return self._replace(
+            n=n,
+            baseline_n=baseline_n,
+            tasks=len(Groups(np.concatenate([group.task, base.task]))),
+            tasks_sampled=are_sampled(group, base),
+        )
+
+
+def are_sampled(group: Sample, base: Sample) -> bool:
+    """Whether the tasks of two cohorts stand for others."""
+    return bool(group.is_about_population[0] and base.is_about_population[0])
+
+
+def on_shared_strata(group: Sample, base: Sample) -> tuple[Sample, Sample]:
+    own, other = strata_of(group), strata_of(base)
+    kept, base_kept = np.isin(own, other), np.isin(other, own)
+    return (
+        (group, base)
+        if kept.all() and base_kept.all()
+        else (group.take(kept), base.take(base_kept))
+    )
+
+
+def strata_of(side: Sample) -> np.ndarray:
+    assert side.stratum is not None, "Matching.sides gives every side its strata"
+    return side.stratum
+
+
+class Student(NamedTuple):
+    """An estimate whose error, over `standard_error`, has Student's distribution."""
+
+    value: float
+    standard_error: float
+    degrees: float
+    # The size of the numbers that it was made from, which sets the size of their rounding.
+    magnitude: float = 1.0
+
+    @property
+    def is_bounded(self) -> bool:
+        """A few units that happen to agree are no proof that there is no spread."""
+        return self.degrees >= 1 and self.standard_error > intervals.ROUNDING * self.magnitude
+
+    def margin(self, confidence: float) -> float:
+        """Half the interval's width, or NaN if it has none."""
+        if not self.is_bounded:
+            return math.nan
+        return intervals.t_quantile(confidence, self.degrees) * self.standard_error
+
+    def bounds(self, confidence: float) -> Bounds:
+        margin = self.margin(confidence)
+        return intervals.as_bounds(self.value - margin, self.value + margin)
+
+    def p_value(self) -> float | None:
+        from scipy.special import stdtr
+
+        if not self.is_bounded:
+            return None
+        return 2 * float(stdtr(self.degrees, -abs(self.value) / self.standard_error))
+
+
+def reaching_zero(bounds: Bounds, p_value: float | None, confidence: float) -> Bounds:
+    """An interval is stretched to 0 if its test, which is the more exact, cannot rule 0 out."""
+    low, high = bounds
+    if p_value is None or p_value < 1 - confidence:
+        return bounds
+    return None if low is None else min(low, 0.0), None if high is None else max(high, 0.0)

@@ -1,0 +1,170 @@
+"""The ratio of two sums, means or medians, with errors by the delta method."""
+
+import math
+from dataclasses import replace
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from eval_metrics.stats import intervals
+from eval_metrics.stats.clusters import quotient
+from eval_metrics.stats.contrasts import Contrast, Matching
+from eval_metrics.stats.contrasts.contrast import Student, are_sampled, on_shared_strata, strata_of
+from eval_metrics.stats.estimation import Estimates, bounds_around, cluster_groups
+from eval_metrics.stats.kinds.distribution import percentiles
+from eval_metrics.stats.kinds.kind import SCALAR, Kind, Pairs, Values
+from eval_metrics.stats.sample import Array, Number, Sample
+from eval_metrics.stats.sums import Groups, sums
+
+Statistic = Literal["sum", "mean", "median"]
+
+# A median of fewer clusters has no bounds at 95%.
+_MEDIAN_FROM_CLUSTERS = 6
+
+
+class _Linearised(NamedTuple):
+    """A number in each cohort, and what each observation adds to its error."""
+
+    value: Array
+    influence: Array
+
+
+class Ratio(Kind):
+    """One statistic over another, each of its own observations.
+
+    It observes (numerator, is in the numerator, denominator, is in the denominator).
+    """
+
+    name = "ratio"
+
+    def __init__(self, numerator: Statistic = "sum", denominator: Statistic = "sum") -> None:
+        self._statistics = numerator, denominator
+
+    def values(self, sample: Sample) -> Values:
+        pairs = zip(self._exact(sample, 0), self._exact(sample, 1), strict=True)
+        return {SCALAR: [float(a / b) if a is not None and b else None for a, b in pairs]}
+
+    def informative(self, values: tuple[Array, ...]) -> Array | bool:
+        either: Array = values[1] | values[3]
+        return either
+
+    def terms(self, sample: Sample) -> dict[str, Number]:
+        found = {"numerator": self._exact(sample, 0)[0], "denominator": self._exact(sample, 1)[0]}
+        return {name: float(term) for name, term in found.items() if term is not None}
+
+    def estimates(self, sample: Sample, confidence: float) -> dict[str, Estimates]:
+        value, influence = self._linearised(sample, 1.0)
+        cohort = sample.cohort
+        if groups := cluster_groups(sample):
+            influence, cohort = groups.sum(influence), cohort[groups.member]
+        degrees = self._degrees(sample, groups)
+        se = np.where(degrees > 0, _standard_error(influence, cohort, sample.cohorts), np.nan)
+        margin = intervals.t_quantiles(confidence, degrees) * se
+        negative = (sample.values[0] < 0) & sample.values[1]
+        positive = (value > 0) & (sums(sample.cohort, negative, sample.cohorts) == 0)
+        bounds = bounds_around(value, margin, positive, degrees + 1)
+        return {SCALAR: Estimates(value, *bounds, se, ["delta method"] * sample.cohorts)}
+
+    def compare(
+        self, sample: Sample, pairs: Pairs, matching: Matching
+    ) -> list[dict[str, Contrast]]:
+        cohorts = matching.sides(sample)
+        shared = (on_shared_strata(cohorts[group], cohorts[base]) for group, base in pairs)
+        return [
+            self._contrast(group, base, matching) if len(group) else {} for group, base in shared
+        ]
+
+    def _contrast(self, group: Sample, base: Sample, matching: Matching) -> dict[str, Contrast]:
+        """Sums and means are weighted, so that both sides have the same mix of strata."""
+        sides, sampled = (group, base), are_sampled(group, base)
+        cells = [Groups(strata_of(side)) for side in sides]
+        common = 2 / (1 / cells[0].sizes + 1 / cells[1].sizes)
+        found = [
+            self._linearised(side, (common / own.sizes)[own.index])
+            for side, own in zip(sides, cells, strict=True)
+        ]
+        value, base_value = (float(each.value[0]) for each in found)
+        if math.isnan(value - base_value):
+            return {}
+        # A task that both sides ran is one cluster, in which what they have in common cancels.
+        clusters = Groups(np.concatenate([side.task if sampled else side.unit for side in sides]))
+        influence = clusters.sum(np.concatenate([found[0].influence, -found[1].influence]))
+        error = float(_standard_error(influence, np.zeros(len(clusters), np.intp), 1)[0])
+        degrees = min(int(self._degrees(side, cluster_groups(side))[0]) for side in sides)
+        estimate = Student(value - base_value, error, degrees, abs(value))
+        bounds, is_paired = estimate.bounds(matching.confidence), sampled and matching.by_task
+        p_value = estimate.p_value()
+        if p_value is None and value == base_value and degrees + 1 >= intervals.CONSTANT_FROM_UNITS:
+            bounds, p_value = (0.0, 0.0), 1.0
+        contrast = Contrast(value, base_value, bounds, p_value, 0, 0, "delta method, t-test")
+        return {SCALAR: contrast._replace(is_paired=is_paired).over(group, base)}
+
+    def _term(self, sample: Sample, at: int) -> Sample:
+        """The observations of the numerator (0) or of the denominator (1)."""
+        values, included = sample.values[2 * at : 2 * at + 2]
+        term = replace(sample, values=(values,))
+        return term if included.all() else term.take(included)
+
+    def _exact(self, sample: Sample, at: int) -> list[Fraction | None]:
+        term = self._term(sample, at)
+        if self._statistics[at] == "median":
+            return [None if m is None else Fraction(str(m)) for m in percentiles(term.ordered, 50)]
+        totals = term.totals(term.values[0])
+        if self._statistics[at] == "sum":
+            return list(map(Fraction, totals))
+        return [Fraction(t, n) if n else None for t, n in zip(totals, term.sizes, strict=True)]
+
+    def _linearised(self, sample: Sample, weights: Array | float) -> _Linearised:
+        above, below = (self._linearised_term(sample, at, weights) for at in (0, 1))
+        divisor = np.where(below.value == 0, np.nan, below.value)
+        value, cohort = above.value / divisor, sample.cohort
+        influence = (above.influence - value[cohort] * below.influence) / divisor[cohort]
+        return _Linearised(value, np.nan_to_num(influence, copy=False))
+
+    def _linearised_term(self, sample: Sample, at: int, weights: Array | float) -> _Linearised:
+        (values, included), cohort = sample.values[2 * at : 2 * at + 2], sample.cohort
+        if self._statistics[at] == "median":
+            return self._linearised_median(sample, at)
+        weighted = np.where(included, values * weights, 0)
+        totals = sums(cohort, weighted, sample.cohorts)
+        if self._statistics[at] == "sum":
+            return _Linearised(totals, weighted)
+        size = sums(cohort, included * weights, sample.cohorts)
+        mean = quotient(totals, size)
+        return _Linearised(
+            mean, quotient(weighted - mean[cohort] * included * weights, size[cohort])
+        )
+
+    def _linearised_median(self, sample: Sample, at: int) -> _Linearised:
+        """Woodruff's way: the error of the share below the median, times the values' slope."""
+        (values, included), term = sample.values[2 * at : 2 * at + 2], self._term(sample, at)
+        ordered, n = term.ordered, term.counts
+        median = np.array([np.nan if m is None else float(m) for m in percentiles(ordered, 50)])
+        clusters = np.where(term.is_about_population, term.task_counts, n)
+        depth = np.maximum(0, n / 2 - n / np.sqrt(np.maximum(clusters, 1))).astype(np.int64)
+        step = quotient(ordered.at(n - 1 - depth) - ordered.at(depth), n - 1 - 2 * depth)
+        side = np.sign(values - median[sample.cohort]) / 2
+        return _Linearised(median, np.where(included, side * step[sample.cohort], 0))
+
+    def _degrees(self, sample: Sample, clusters: Groups | None) -> Array:
+        """One less than the clusters that take part in a term, for the term that has fewer."""
+        degrees = []
+        for at, statistic in enumerate(self._statistics):
+            values, takes_part = sample.values[2 * at : 2 * at + 2]
+            cohort = sample.cohort
+            if at == 1 and statistic != "median":  # such as the few tasks that were solved at all
+                takes_part = takes_part & (values != 0)
+            if clusters:
+                takes_part, cohort = clusters.sum(takes_part) > 0, cohort[clusters.member]
+            count = sums(cohort, takes_part, sample.cohorts)
+            least = _MEDIAN_FROM_CLUSTERS if statistic == "median" else 2
+            degrees.append(np.where(count >= least, count - 1, 0))
+        return np.minimum(*degrees)
+
+
+def _standard_error(influence: Array, cohort: Array, cohorts: int) -> Array:
+    n = np.bincount(cohort, minlength=cohorts)
+    centred = influence - quotient(sums(cohort, influence, cohorts), n)[cohort]
+    error: Array = np.sqrt(quotient(n * sums(cohort, centred**2, cohorts), n - 1))
+    return error

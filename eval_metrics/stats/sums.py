@@ -1,0 +1,126 @@
+"""Sums by group that do not depend on the order of the rows."""
+
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+# A float holds every whole number below the first, and every decimal of as many digits as the next.
+_EXACT_INTEGERS = 2**53
+_EXACT_DIGITS = 15
+_POWERS_OF_TEN = np.array([float(10**places) for places in range(23)])
+
+
+class Groups:
+    """The entries that share the same codes, which are whole numbers from 0.
+
+    Groups are numbered in the order of their codes, and `index` gives each entry's group.
+    """
+
+    def __init__(self, *codes: Array) -> None:
+        key = codes[0].astype(np.int64, copy=False)
+        for code in codes[1:]:
+            key = key * (int(code.max(initial=0)) + 1)
+            key += code
+        if key.max(initial=0) > 4 * len(key):
+            _, self.index, self.sizes = np.unique(key, return_inverse=True, return_counts=True)
+            return
+        sizes = np.bincount(key)
+        self.sizes = sizes[sizes > 0]
+        self.index = key if len(self) == len(sizes) else (np.cumsum(sizes > 0) - 1)[key]
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def member(self) -> Array:
+        """One entry of each group, at which to look up what the whole group shares."""
+        member = np.empty(len(self), np.intp)
+        member[self.index] = np.arange(len(self.index))
+        return member
+
+    def sum(self, values: Array) -> Array:
+        if values.dtype == bool and values.all():
+            return self.sizes.astype(float)
+        return sums(self.index, values, len(self))
+
+
+def sums(group: Array, values: Array, count: int) -> Array:
+    """The sum of the values in each of `count` groups, as floats."""
+    if values.dtype.kind != "f" and _largest(values) * len(values) < _EXACT_INTEGERS:
+        return np.bincount(group, values, count).astype(float, copy=False)
+    return sum(_partial_sums(group, values.astype(float, copy=False), count), np.zeros(count))
+
+
+def total(values: Array) -> float:
+    return float(sums(np.zeros(len(values), np.intp), values, 1)[0])
+
+
+def extremes(group: Array, values: Array, count: int) -> tuple[Array, Array]:
+    """The lowest and the highest value in each group."""
+    lowest, highest = np.full(count, np.inf), np.full(count, -np.inf)
+    values = values.astype(float, copy=False)
+    np.minimum.at(lowest, group, values)
+    np.maximum.at(highest, group, values)
+    return lowest, highest
+
+
+def exact_sums(group: Array, values: Array, count: int) -> list[Any]:
+    """Each group's sum with no rounding: an int, or for floats a Fraction."""
+    if values.dtype.kind == "f":
+        return _decimal_sums(group, values, count)
+    if _largest(values) * len(values) < _EXACT_INTEGERS:
+        small: list[int] = np.bincount(group, values, count).astype(np.int64).tolist()
+        return small
+    upper, lower = np.zeros((2, count), np.int64)
+    np.add.at(upper, group, values >> 32)
+    np.add.at(lower, group, values & 0xFFFFFFFF)
+    return [(high << 32) + low for high, low in zip(upper.tolist(), lower.tolist(), strict=True)]
+
+
+def _decimal_sums(group: Array, values: Array, count: int) -> list[Fraction]:
+    """Of the decimals as they were written, so that three costs of 0.1 meet a limit of 0.3.
+
+    A value with more digits than a float holds was not typed by anyone, and counts as it is.
+    """
+    largest = np.ones(count)
+    np.maximum.at(largest, group, np.abs(values))
+    places = np.maximum(_EXACT_DIGITS - np.searchsorted(_POWERS_OF_TEN, largest), 0)
+    scale = _POWERS_OF_TEN[places][group]
+    digits = np.rint(np.clip(values * scale, -_EXACT_INTEGERS, _EXACT_INTEGERS))
+    is_long = digits / scale != values
+    digits[is_long] = 0
+    whole = exact_sums(group, digits.astype(np.int64), count)
+    found = [Fraction(n, 10**place) for n, place in zip(whole, places.tolist(), strict=True)]
+    for partial in _partial_sums(group[is_long], values[is_long], count):
+        for at in np.flatnonzero(partial).tolist():
+            found[at] += Fraction(partial[at])
+    return found
+
+
+def _partial_sums(group: Array, values: Array, count: int) -> Iterator[Array]:
+    """Sums of the values' leading bits, then of the next ones, until none is left.
+
+    Each slice is so short that adding it up rounds nothing, so the order cannot matter.
+    """
+    spare_bits = len(values).bit_length() + 1
+    while largest := _largest(values):
+        exponent = math.frexp(largest)[1] + spare_bits
+        if not math.isfinite(largest) or exponent > 1023:
+            yield np.bincount(group, values, count)
+            return
+        shift = math.ldexp(1, exponent)
+        leading = values + shift
+        leading -= shift
+        yield np.bincount(group, leading, count)
+        values = np.subtract(values, leading, out=leading)
+
+
+def _largest(values: Array) -> float:
+    return max(float(values.max(initial=0)), -float(values.min(initial=0)))
