@@ -93,8 +93,17 @@ class Pack(ABC):
         """Whether so many tasks are taken to be a sample of tasks, unless the user says."""
         return True
 
-    def supplement(self, options: Mapping[str, Any]) -> Supplement | None:
-        """Find the files that the pack's own input options name."""
+    def claims(self, path: Path, *, named: bool = True) -> bool:
+        """Whether the pack itself reads this file or folder, which was named or met in a search."""
+        return False
+
+    def supplement(
+        self, options: Mapping[str, Any], claimed: Mapping[Path, str | None] = {}
+    ) -> Supplement | None:
+        """Find the files that the pack's own input options name, and those that it `claimed`.
+
+        Each of those has the name that NAME=PATH gave it.
+        """
         return None
 
     def demo(self) -> Demo:

@@ -3,13 +3,53 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
-from eval_metrics.errors import InputError
-from eval_metrics.files.paths import Paths, as_paths, reading
+from eval_metrics.errors import InputError, quoted
+from eval_metrics.files.paths import as_paths, reading
+from eval_metrics.files.tables import InMemory, is_in_memory
+from eval_metrics.runs.scanning import Claims, RunFiles, Scan
 
 
-def find_runs(runs: Paths | None) -> list[Path]:
-    return list(each_once(expand(as_paths(runs), (".csv", ".jsonl"))))
+def named_paths(runs: Any) -> list[tuple[str | None, Path]]:
+    """The paths in the `runs` option, each with the name that NAME=PATH gave it."""
+    return [_split_name(entry) for entry in _entries(runs) if not is_in_memory(entry)]
+
+
+def find_runs(runs: Any, claims: Claims) -> RunFiles:
+    runs = _entries(runs)
+    scan = Scan(claims)
+    # The order of naming changes nothing, and a file is found first through its folder.
+    for name, path in sorted(named_paths(runs), key=lambda named: (named[0] or "", named[1].parts)):
+        scan.add(path, name)
+    tables = [entry for entry in runs if is_in_memory(entry)]
+    if len(tables) == 1:
+        return scan.finish([InMemory(tables[0])])
+    return scan.finish([InMemory(rows, Path(f"table {n}")) for n, rows in enumerate(tables, 1)])
+
+
+def _entries(runs: Any) -> list[Any]:
+    if isinstance(runs, str | os.PathLike) or is_in_memory(runs):
+        return [runs]
+    return [] if runs is None else list(runs)
+
+
+def _split_name(entry: Any) -> tuple[str | None, Path]:
+    [whole] = as_paths([entry])
+    if not isinstance(entry, str) or "=" not in entry or os.path.lexists(entry):
+        return None, whole
+    name, _, path = entry.partition("=")
+    # A name may hold = too, as in temperature=0.7=runs.csv.
+    while "=" in path and not os.path.lexists(path):
+        more, _, path = path.partition("=")
+        name = f"{name}={more}"
+    if not name.strip() or not path:
+        raise InputError(f"{quoted(entry)} is neither a path nor of the form NAME=PATH.")
+    # A shell leaves ~ alone after NAME=.
+    path = os.path.expanduser(path)
+    if not os.path.lexists(path):
+        raise InputError(f"{quoted(entry)}: no such path exists, and nor does {path}. Check it.")
+    return name.strip(), Path(path)
 
 
 def expand(paths: list[Path], suffixes: tuple[str, ...]) -> Iterable[Path]:

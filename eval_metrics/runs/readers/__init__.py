@@ -18,6 +18,7 @@ REGISTRY = {
     "swe_bench": (".json",),
     "junit": (".xml",),
 }
+LOG_SUFFIXES = tuple({suffix for suffixes in REGISTRY.values() for suffix in suffixes})
 
 
 def reader_of(file: Outline) -> Reader | None:

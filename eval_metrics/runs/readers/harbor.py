@@ -111,6 +111,11 @@ def _knows(file: Outline) -> bool:
     return _is_trial(file) or file.keys() >= {"n_total_trials", "stats"}
 
 
+def _beside(file: Outline) -> list[Path]:
+    is_job = file.path.name == _RESULT and not _is_trial(file)
+    return _trial_files(file.path.parent, set()) if is_job else []
+
+
 def _fills_folder(file: Outline) -> bool:
     return file.path.name == _RESULT and _is_trial(file)
 
@@ -227,4 +232,4 @@ def _job_notices(folder: Path, job: _HarborResult, trials: list[_HarborResult]) 
     return notices[:1]
 
 
-READER = Reader(_knows, _read, _fills_folder)
+READER = Reader(_knows, _read, _beside, _fills_folder)

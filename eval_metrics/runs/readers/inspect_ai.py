@@ -124,7 +124,7 @@ def _log(retries: list[_Attempt], score: str | None) -> HarnessLog:
     found.metadata = labels_in(spec.metadata) | {
         "model": spec.model,
         "solver": spec.solver,
-        "task_version": spec.task_version,
+        "dataset_version": spec.task_version,
         "commit": spec.revision and spec.revision.commit,
     }
     found.notices = _completeness(path, log, len(samples))

@@ -1,5 +1,6 @@
 """lm-evaluation-harness: `results_<time>.json`, and each task's `samples_<task>_<time>.jsonl`."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -80,11 +81,31 @@ def _knows(file: Outline) -> bool:
     return "results" in keys and bool(keys & {"n-samples", "n-shot", "configs"})
 
 
+def _beside(file: Outline) -> list[Path]:
+    """A results file brings all its samples. A samples file brings only its results."""
+    path = file.path
+    same_time = _files_of(path.parent, _time_of(path))
+    if _SAMPLES.fullmatch(path.name):
+        return [each for each in same_time if _RESULTS.fullmatch(each.name)]
+    return [each for each in same_time if _SAMPLES.fullmatch(each.name)]
+
+
+def _time_of(path: Path) -> str:
+    match = _SAMPLES.fullmatch(path.name) or _RESULTS.fullmatch(path.name)
+    return match["time"] if match else path.name
+
+
+def _files_of(folder: Path, time: str) -> list[Path]:
+    endings = (f"_{time}.json", f"_{time}.jsonl")
+    with reading(folder):
+        names = sorted(os.listdir(folder))
+    return [folder / name for name in names if name.endswith(endings) and name[0] != "."]
+
+
 def _read(paths: list[Path], score: str | None) -> Logs:
     calls: dict[tuple[Path, str], list[Path]] = {}
     for path in paths:
-        match = _SAMPLES.fullmatch(path.name) or _RESULTS.fullmatch(path.name)
-        calls.setdefault((path.parent, match["time"] if match else path.name), []).append(path)
+        calls.setdefault((path.parent, _time_of(path)), []).append(path)
     for (folder, time), given in calls.items():
         try:
             yield from _read_call(folder, time, given, score)
@@ -93,8 +114,7 @@ def _read(paths: list[Path], score: str | None) -> Logs:
 
 
 def _read_call(folder: Path, time: str, given: list[Path], score: str | None) -> Logs:
-    with reading(folder):
-        beside = sorted(path for path in folder.iterdir() if f"_{time}." in path.name)
+    beside = _files_of(folder, time)
     named = [path for path in given if not _SAMPLES.fullmatch(path.name)]
     results = named or [path for path in beside if _RESULTS.fullmatch(path.name)]
     matches = [_SAMPLES.fullmatch(path.name) for path in (beside if named else given)]
@@ -131,8 +151,9 @@ def _task_log(evaluation: _Evaluation, task: str, path: Path, score: str | None)
         return log
     name, values = _first_mean(summary, task, path, asked)
     metric, _, filter_name = name.partition(",")
+    prefix = f"{_time_of(path)}:{task}"
     log.runs = [
-        LoggedRun(str(document), dataset=task, score=value, errored=value is None)
+        LoggedRun(str(document), f"{prefix}:{document}", task, score=value, errored=value is None)
         for document, value in values.items()
     ]
     shots = summary.configs[task].num_fewshot if task in summary.configs else None
@@ -231,4 +252,4 @@ def _groups_of(task: str, subtasks: dict[str, list[str]]) -> list[str]:
     return groups
 
 
-READER = Reader(_knows, _read)
+READER = Reader(_knows, _read, _beside)

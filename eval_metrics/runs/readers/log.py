@@ -78,11 +78,13 @@ class Reader(NamedTuple):
 
     `read(paths, score)` gets all of its files at once, so that it can count each trial once, and
     the name that `--score` gave. It yields the error of an unusable log, and goes on.
-    `fills_folder` says of a known file whether all else in its folder is that trial's own output.
+    `beside` lists the other files that it reads when given this one. `fills_folder` says of a
+    known file whether all else in its folder is that trial's own output.
     """
 
     knows: Callable[["Outline"], bool]
     read: Callable[[list[Path], str | None], Logs]
+    beside: Callable[["Outline"], list[Path]] = lambda _: []
     fills_folder: Callable[["Outline"], bool] = lambda _: False
 
 

@@ -18,12 +18,11 @@ from eval_metrics.runs.readers.log import (
     setup_of,
 )
 from eval_metrics.runs.readers.outline import Outline, read_as
+from eval_metrics.runs.systems.parts import series_of
 
 _HARNESS = "Terminal-Bench"
 _RESULTS, _METADATA = "results.json", "run_metadata.json"
 _ATTEMPT = re.compile(r"\.([0-9]{1,9})-of-[0-9]+")
-# What tells one run of an agent from the next: a counter, or the time.
-_NUMBERING = re.compile(r"[0-9T:._-]+$")
 # Providers accept several names for one model, as claude-sonnet-4-0 and claude-sonnet-4-20250514.
 _ALIAS = re.compile(r"^.*/|-(?:0|latest|[0-9]{8})$")
 
@@ -68,6 +67,11 @@ def _knows(file: Outline) -> bool:
         return file.keys() >= {"agent_name", "n_attempts"}
     is_run = file.keys("results") >= {"task_id", "is_resolved"}
     return is_run or file.keys() >= {"results", "resolved_ids"} or _is_trial(file)
+
+
+def _beside(file: Outline) -> list[Path]:
+    other = file.path.with_name(_RESULTS if file.path.name == _METADATA else _METADATA)
+    return [other] if other.is_file() else []
 
 
 def _fills_folder(file: Outline) -> bool:
@@ -143,9 +147,8 @@ def _log(place: Path, files: list[Path]) -> HarnessLog:
 
 def _setup(folder: Path, metadata: _RunMetadata) -> int:
     """The metadata often names no model, so runs are repeats only if they are also named alike."""
-    series = _NUMBERING.sub("", folder.name)
     model = _ALIAS.sub("", metadata.model_name or "")
-    return setup_of(series, metadata.agent_name, model, metadata.agent_kwargs)
+    return setup_of(series_of(folder.name), metadata.agent_name, model, metadata.agent_kwargs)
 
 
 def _run(trial: _TerminalTrial, dataset: str | None) -> LoggedRun:
@@ -167,4 +170,4 @@ def _run(trial: _TerminalTrial, dataset: str | None) -> LoggedRun:
     )
 
 
-READER = Reader(_knows, _read, _fills_folder)
+READER = Reader(_knows, _read, _beside, _fills_folder)

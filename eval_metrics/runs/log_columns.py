@@ -1,0 +1,103 @@
+"""The runs of harnesses' logs as typed columns."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from eval_metrics.columns.builder import Builder
+from eval_metrics.columns.cells import Cells
+from eval_metrics.files.nested import cell_text
+from eval_metrics.runs.readers.log import HarnessLog, LoggedRun
+from eval_metrics.runs.source import Source
+
+if TYPE_CHECKING:
+    from eval_metrics.runs.reading import Request
+
+_OWN = frozenset(each.name for each in fields(LoggedRun)) - {"metadata"}
+# Metadata of these names would change what is counted. It is there as metadata.NAME.
+_RESERVED = _OWN | {"system", "workload_id", "dry_run"}
+
+
+class NamedLog(NamedTuple):
+    """A log, the name of its system, and the namespace of its ids."""
+
+    log: HarnessLog
+    system: str
+    namespace: str | None
+
+
+def log_sources(logs: list[NamedLog], request: "Request") -> list[Source]:
+    """One source for the logs that give their outcomes in the same way."""
+    _number_trials(logs)
+    alike: dict[tuple[str | None, str | None], list[NamedLog]] = {}
+    for each in logs:
+        alike.setdefault((each.namespace, _outcome_of(each.log)), []).append(each)
+    return [_source(own, outcome, request) for (_, outcome), own in alike.items()]
+
+
+def _outcome_of(log: HarnessLog) -> str | None:
+    if any(run.passed is not None for run in log.runs):
+        return "passed"
+    is_scored = all(run.score is not None or run.errored for run in log.runs)
+    return "score" if is_scored else None
+
+
+def _number_trials(logs: list[NamedLog]) -> None:
+    """Gives each trial of a task a number of its own within its system, and each run an id."""
+    systems: dict[str, list[LoggedRun]] = {}
+    for each in logs:
+        systems.setdefault(each.system, []).extend(each.log.runs)
+    for system, runs in systems.items():
+        numbered = {(r.dataset, r.task_id, r.trial) for r in runs if r.trial is not None}
+        if len(numbered) < len(runs):
+            counts, by_id = Counter[tuple[str | None, str]](), dict[object, int]()
+            for run in runs:
+                if (key := run.run_id or id(run)) not in by_id:
+                    counts[run.dataset, run.task_id] += 1
+                    by_id[key] = counts[run.dataset, run.task_id]
+                run.trial = by_id[key]
+        for run in runs:
+            if not run.run_id:
+                task = f"{run.dataset}/{run.task_id}" if run.dataset else run.task_id
+                run.run_id = f"{system}/{task}/{run.trial}"
+
+
+def _source(logs: list[NamedLog], outcome: str | None, request: "Request") -> Source:
+    schema = request.needs.schema
+    types = request.needs.columns()
+    if outcome != "passed":
+        types["score"] = schema.type_of("score")
+    builder, offered = Builder(types, keep_unreadable=True, absent=b""), {"system"}
+    for file, (log, system, _) in enumerate(logs):
+        own = {name for name in _OWN if any(getattr(run, name) is not None for run in log.runs)}
+        own.add(outcome or "score")
+        shared = dict(_flattened(log.metadata))
+        labels = [dict(_flattened(r.metadata)) if r.metadata else {} for r in log.runs]
+        keys = set(shared).union(*labels)
+        key_of = {f"metadata.{key}": key for key in keys}
+        key_of |= {key: key for key in keys - _RESERVED - set(schema.outcomes)}
+        offered.update(own, key_of)
+        key_of |= {name: key_of[key] for name, key in request.columns.items() if key in key_of}
+        values: dict[str, Any] = {name: map(attrgetter(name), log.runs) for name in own}
+        for name in types.keys() & key_of:
+            key = key_of[name]
+            values[name] = [each.get(key, shared.get(key)) for each in labels]
+        values["system"] = [system] * len(log.runs)
+        builder.add(file, {name: _cells(values[name]) for name in types.keys() & values})
+    paths = [each.log.path for each in logs]
+    return Source(builder.build(), paths, None, frozenset(offered), namespace=logs[0].namespace)
+
+
+def _cells(values: Any) -> Cells:
+    return Cells.of_texts([cell_text(value) or "" for value in values])
+
+
+def _flattened(metadata: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Each value under its dotted name, in lower case, as a table's columns are."""
+    for key, value in metadata.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{key}.")
+        elif value is not None:
+            yield f"{prefix}{key}".strip().lower(), value

@@ -1,0 +1,119 @@
+"""Which parts are one system. When in doubt they stay apart, since pooling hides a difference."""
+
+from collections.abc import Callable, Hashable, Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from eval_metrics.runs.systems.parts import Part, clashing, overlapping, sharing
+
+
+class System(NamedTuple):
+    """Parts that are one system. `path` is the file or folder to name it after, if it needs one."""
+
+    parts: list[Part]
+    path: Path | None = None
+
+
+def group_by(parts: Iterable[Part], key: Callable[[Part], Hashable]) -> list[list[Part]]:
+    groups: dict[Hashable, list[Part]] = {}
+    for part in parts:
+        groups.setdefault(key(part), []).append(part)
+    return list(groups.values())
+
+
+def systems_of(parts: list[Part]) -> list[System]:
+    """The systems among parts to which the user gave no name."""
+    parts = sorted(parts, key=lambda part: (part.origin, part.path.parent, part.path))
+    systems = []
+    for alike in group_by(parts, lambda part: part.system or (part.kind,)):
+        if alike[0].system:
+            groups, rest = _split_by_model(alike)
+            systems += [System(rest)] if rest else []
+        else:
+            groups = _join_places([g for place in _places(alike) for g in _split_place(place)])
+        systems += [System(group, _path_of(group, alike)) for group in groups]
+    return systems
+
+
+def _places(parts: list[Part]) -> list[list[Part]]:
+    """The parts that were given together and lie in one folder."""
+    return group_by(parts, lambda part: (part.origin, part.path.parent))
+
+
+def _split_by_model(parts: list[Part]) -> tuple[list[list[Part]], list[Part]]:
+    """For parts that name one system: those that are other versions of it, and the rest."""
+    places = _places(parts)
+    place_of = {part: at for at, place in enumerate(places) for part in place}
+    pairs = [(place_of[a], place_of[b]) for a, b in overlapping(parts)]
+    apart = {at for pair in pairs if pair[0] != pair[1] for at in pair}
+    groups, rest = [], []
+    for at, place in enumerate(places):
+        clashes = clashing(place)
+        groups += group_by([part for part in place if part in clashes], _setup_or_self)
+        others = [part for part in place if part not in clashes]
+        if at not in apart:
+            rest += others
+        elif others:
+            groups.append(others)
+    return groups, rest
+
+
+def _setup_or_self(part: Part) -> Hashable:
+    return part if part.setup is None else part.setup
+
+
+def _split_place(parts: list[Part]) -> list[list[Part]]:
+    """The systems in one folder, whose files do not say which they are of."""
+    if _can_pool(parts) and (parts[0].setup is None or parts[0].kind is None):
+        return [parts]
+    groups = []
+    for series in group_by(parts, lambda part: part.series):
+        if _can_pool(series) and series[0].kind is None:
+            groups.append(series)
+        else:
+            groups += group_by(series, _setup_or_self)
+    return groups
+
+
+def _can_pool(parts: list[Part]) -> bool:
+    """Whether their ids or tasks show the parts to be shards of one table."""
+    have_keys = all(part.is_one_run or len(part.tasks) or len(part.ids) for part in parts)
+    return have_keys and not clashing(parts)
+
+
+def _join_places(groups: list[list[Part]]) -> list[list[Part]]:
+    """Files that were named one by one, as by a shell's *, may still be one system."""
+    parts = [part for group in groups for part in group]
+    if sharing(parts, "ids") and not overlapping(parts):
+        return [parts]  # one source completes another
+
+    def key(group: list[Part]) -> Hashable:
+        part = group[0]
+        if part.origin != part.path:
+            return part
+        if part.is_one_run:
+            return part.path.parent
+        return (part.path.parent, part.series) if len(part.tasks) and part.series else part
+
+    by_key: dict[Hashable, list[list[Part]]] = {}
+    for group in groups:
+        by_key.setdefault(key(group), []).append(group)
+    joined = []
+    for alike in by_key.values():
+        together = [part for group in alike for part in group]
+        joined += alike if overlapping(together) else [together]
+    return joined
+
+
+def _path_of(group: list[Part], alike: list[Part]) -> Path:
+    """The widest folder that holds this system and no other, or else its own file."""
+    first, own = group[0], set(group)
+    others = [part for part in alike if part not in own]
+    if len({part.origin for part in group}) == 1 and all(p.origin != first.origin for p in others):
+        return first.origin
+    if len({part.path for part in group}) == 1:
+        return first.path
+    if all(part.path.parent != first.path.parent for part in others):
+        return first.path.parent
+    is_series = len({part.series for part in group}) == 1
+    return first.path.with_name(first.series) if is_series and first.series else first.path

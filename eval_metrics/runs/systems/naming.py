@@ -1,0 +1,83 @@
+"""The name of each system, and the notices that say what was pooled and what was kept apart."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from eval_metrics.errors import counted, listed, quoted
+from eval_metrics.notices import Notice
+from eval_metrics.runs.systems.grouping import System, group_by, systems_of
+from eval_metrics.runs.systems.parts import Part, name_of, overlapping
+
+
+def name_systems(parts: list[Part]) -> tuple[dict[Part, str], list[Notice]]:
+    """The name of each part's system."""
+    names = dict(_given_names([part for part in parts if part.name]))
+    systems = systems_of([part for part in parts if not part.name])
+    places = _short_names({system.path for system in systems if system.path})
+    is_one_model = len({part.system for part in parts}) == 1
+    taken = Counter({name.casefold(): 1 for name in names.values()})
+    for system in sorted(systems, key=lambda each: each.path is not None):
+        name = system.parts[0].system or ""
+        if system.path:
+            place = places[system.path]
+            name = place if is_one_model or not name else f"{name} ({place})"
+        taken[name.casefold()] += 1
+        if taken[name.casefold()] > 1 and system.path:
+            name = f"{name} #{taken[name.casefold()]}"
+        names |= dict.fromkeys(system.parts, name)
+    return names, [*_pooled_notices(systems, names), *_apart_notices(systems)]
+
+
+def _given_names(parts: list[Part]) -> Iterator[tuple[Part, str]]:
+    """A name stands for its whole path, but does not pool the systems that the path tells apart."""
+    for named in group_by(parts, lambda part: part.name):
+        by_path = group_by(named, lambda part: part.given)
+        has_several = any(len({part.system for part in each} - {None}) > 1 for each in by_path)
+        for part in named:
+            name = str(part.name)
+            yield part, f"{name}/{part.system}" if has_several and part.system else name
+
+
+def _short_names(paths: set[Path]) -> dict[Path, str]:
+    """The end of each path that tells it from the others, as `a` for a/runs.csv."""
+    words = {path: (*path.parent.parts[1:], name_of(path)) for path in paths}
+    while len(set(words.values())) > 1 and len({each[-1:] for each in words.values()}) == 1:
+        words = {path: each[:-1] for path, each in words.items()}
+    endings = Counter(each[start:] for each in set(words.values()) for start in range(len(each)))
+    names = {}
+    for path, each in words.items():
+        unique = (each[-n:] for n in range(1, len(each)) if endings[each[-n:]] == 1)
+        names[path] = "/".join(next(unique, each)) or name_of(path) or "runs"
+    return names
+
+
+def _pooled_notices(systems: list[System], names: dict[Part, str]) -> list[Notice]:
+    pooled = []
+    for parts, path in systems:
+        is_mixed = path and not parts[0].system and len({part.series for part in parts}) > 1
+        is_repeated = parts[0].kind is not None and overlapping(parts)
+        if is_repeated or (is_mixed and not all(part.is_one_run for part in parts)):
+            pooled.append(f"{quoted(names[parts[0]])} ({_files(parts)})")
+    message = (
+        f"Several results count as one system: {listed(sorted(pooled))}. If they are of different "
+        "systems, give each a name, as NAME=PATH."
+    )
+    return [Notice("runs.systems_pooled", message, "info")] if pooled else []
+
+
+def _files(parts: list[Part]) -> str:
+    return listed(dict.fromkeys(part.path.name for part in parts), most=2)
+
+
+def _apart_notices(systems: list[System]) -> list[Notice]:
+    versions = Counter(system.parts[0].system for system in systems)
+    split = sorted(model for model, count in versions.items() if model and count > 1)
+    if not split:
+        return []
+    message = (
+        f"The results of {listed(map(quoted, split))} cover the same tasks more than once, and "
+        f"count as {counted(sum(versions[model] for model in split), 'system')}, named after "
+        "their files. To pool them, give them one name, as NAME=PATH."
+    )
+    return [Notice("runs.systems_apart", message, "info")]
