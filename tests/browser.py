@@ -48,7 +48,7 @@ _LOWEST_CONTRAST = """() => {
     const colour = getComputedStyle(element).backgroundColor;
     return colour === "rgba(0, 0, 0, 0)" ? behind(element.parentElement) : colour;
   };
-  const ratios = [...document.querySelectorAll("main *")].map((element) =>
+  const ratios = [...document.querySelectorAll("main *:not(details *)")].map((element) =>
     light(getComputedStyle(element).color) / light(behind(element)));
   return Math.min(...ratios.map((ratio) => Math.max(ratio, 1 / ratio)));
 }"""

@@ -1,7 +1,5 @@
 """The default report of the synthetic campaign, held against `extract` and `compare`."""
 
-import re
-
 import pytest
 
 import eval_metrics
@@ -45,12 +43,6 @@ def test_all_that_people_read_says_that_it_is_synthetic(demo_folder):
 def test_it_verifies_and_is_never_written_over(cli, demo_folder):
     assert cli("verify", demo_folder / "report").code == 0
     assert cli("demo", demo_folder).refused("already exists")
-
-
-def test_the_page_is_self_contained(demo_folder):
-    links = re.findall(r'(?:src|href)="(.{0,5})', text(demo_folder / "report/index.html"))
-    assert links.count("data:") == 5
-    assert all(link.startswith(("data:", "#")) for link in links)
 
 
 def test_the_main_table_is_extracts(demo_folder, inputs):

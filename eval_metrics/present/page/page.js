@@ -3,6 +3,8 @@ document.body.classList.add("scripted");
 
 const LONG_TEXT = 24;
 const BROAD_NUMBER = 14;
+// Brackets, a comma and a space are about this many characters narrower than four digits.
+const NARROW_MARKS = 1.6;
 const byText = new Intl.Collator("en", { numeric: true }).compare;
 
 function dataRows(body) {
@@ -26,7 +28,20 @@ function sort(table, heading) {
   heading.ariaSort = descending ? "descending" : "ascending";
 }
 
+// The intervals of a column take the same room, so that the values before them line up.
+function alignIntervals(table) {
+  const intervals = [...table.querySelectorAll(".interval")];
+  const longest = [];
+  const column = (interval) => interval.parentElement.cellIndex;
+  for (const each of intervals) {
+    longest[column(each)] = Math.max(longest[column(each)] ?? 0, each.textContent.length);
+  }
+  for (const each of intervals) each.style.minWidth = `${longest[column(each)] - NARROW_MARKS}ch`;
+}
+
 function prepare(table) {
+  table.classList.add("prepared");
+  alignIntervals(table);
   const headings = [...table.tHead.rows[table.tHead.rows.length - 1].cells];
   for (const heading of headings.filter((each) => each.textContent)) {
     const button = document.createElement("button");
@@ -38,7 +53,6 @@ function prepare(table) {
     heading.classList.toggle("long", words.some((word) => word.length > LONG_TEXT));
     button.append(...heading.childNodes);
     heading.append(button);
-    heading.addEventListener("click", () => sort(table, heading));
   }
   for (const row of [...table.tBodies].flatMap(dataRows)) {
     for (const cell of row.cells) {
@@ -52,7 +66,9 @@ function prepare(table) {
 }
 
 function fitTables() {
-  const boxes = [...document.querySelectorAll(".table")];
+  const all = [...document.querySelectorAll(".table")];
+  const boxes = all.filter((box) => !box.closest("details:not([open])"));
+  for (const box of boxes) box.querySelectorAll("table:not(.prepared)").forEach(prepare);
   for (const box of boxes) box.classList.remove("cards");
   const tooWide = boxes.filter((box) => box.firstElementChild.offsetWidth > box.clientWidth + 1);
   for (const box of tooWide) box.classList.add("cards");
@@ -66,9 +82,10 @@ function showBehind(event) {
   event.preventDefault();
   const [summary, ...content] = target.cloneNode(true).childNodes;
   const dialog = document.createElement("dialog");
-  dialog.innerHTML = '<form method="dialog"><button>Close</button></form><b></b>';
-  dialog.lastChild.append(...summary.childNodes);
-  dialog.append(...content);
+  const title = document.createElement("b");
+  title.append(...summary.childNodes);
+  dialog.innerHTML = '<form method="dialog"><button>Close</button></form>';
+  dialog.append(title, ...content);
   dialog.addEventListener("close", () => dialog.remove());
   dialog.addEventListener("click", (click) => click.target.closest("a") && dialog.close());
   document.body.append(dialog);
@@ -76,7 +93,6 @@ function showBehind(event) {
   fitTables();
 }
 
-document.querySelectorAll("table").forEach(prepare);
 fitTables();
 let fittedWidth = innerWidth;
 addEventListener("resize", () => {
@@ -85,3 +101,7 @@ addEventListener("resize", () => {
 });
 document.addEventListener("toggle", fitTables, true);
 document.addEventListener("click", showBehind);
+document.addEventListener("click", (event) => {
+  const heading = event.target.closest("th[scope=col]");
+  if (heading) sort(heading.closest("table"), heading);
+});

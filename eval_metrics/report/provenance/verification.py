@@ -8,12 +8,13 @@ from eval_metrics.engine.study import OnProgress
 from eval_metrics.errors import InputError
 from eval_metrics.files.paths import StrPath, reading
 from eval_metrics.report.contents import Contents, compute
+from eval_metrics.report.page import INDEX
 from eval_metrics.report.provenance.digests import digests_of
 from eval_metrics.report.provenance.manifest import Manifest, digest, parts_read
 from eval_metrics.report.provenance.mismatches import TOLERANCE, Sheet, in_lines, in_sheet
 from eval_metrics.report.provenance.outcome import Change, Revision, Verification
 from eval_metrics.report.provenance.version_1 import migration
-from eval_metrics.report.texts import INDEX, text_files
+from eval_metrics.report.texts import text_files
 from eval_metrics.version import __version__
 
 _MISSING = "is missing"
