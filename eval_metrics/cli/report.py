@@ -9,7 +9,7 @@ from eval_metrics.cli import options
 from eval_metrics.cli.app import command, new_app
 from eval_metrics.cli.progress import progress_bar
 from eval_metrics.cli.terminal import emit, render, say, show_notices
-from eval_metrics.errors import counted
+from eval_metrics.errors import InputError, counted
 from eval_metrics.present.formats import printable
 
 if TYPE_CHECKING:
@@ -18,26 +18,20 @@ if TYPE_CHECKING:
 app = new_app("")
 
 
-def _print_layout(wanted: bool) -> None:
-    if wanted:
-        from eval_metrics.report import DEFAULT_LAYOUT
-
-        emit(DEFAULT_LAYOUT.read_text(encoding="utf-8"))
-        raise typer.Exit
-
-
 @command(
     app,
     "report",
-    "report --observer-db dbs --runs runs --out-dir report",
-    "report --print-layout > paper.toml",
-    "report --runs runs --layout paper.toml --out-dir report",
+    "report results --out-dir report",
+    "report results --print-layout > paper.toml",
+    "report results --layout paper.toml --out-dir report",
 )
 def report(
-    out_dir: Annotated[
-        Path, typer.Option(metavar="DIR", help="The folder to create.", readable=False)
-    ],
+    *,
     inputs: options.Inputs,
+    out_dir: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The folder to create. Required.", readable=False),
+    ] = None,
     runs_filter: options.RunsFilter = None,
     layout: Annotated[
         Path | None,
@@ -47,16 +41,20 @@ def report(
         bool,
         typer.Option(
             "--print-layout",
-            help="Print the default layout, to copy and edit.",
-            callback=_print_layout,
-            is_eager=True,
+            help="Print the default layout for these inputs, or Loom's, to copy and edit.",
         ),
     ] = False,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Make a paper's tables, figures and LaTeX macros, with a web page of them all."""
-    from eval_metrics.report import build
+    from eval_metrics.report import DEFAULT_LAYOUT, build, default_layout
 
+    if print_layout:
+        has_inputs = any(map(inputs.get, ("runs", "observer_db", "bench")))
+        emit((default_layout(**inputs) if has_inputs else DEFAULT_LAYOUT).read_text("utf-8"))
+        return
+    if out_dir is None:
+        raise InputError("--out-dir is missing. Name the folder to create: --out-dir report.")
     with progress_bar() as progress:
         result = build(
             out_dir,

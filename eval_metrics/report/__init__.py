@@ -1,7 +1,6 @@
 """From a campaign to a paper's tables and figures, and the proof that they follow from it."""
 
-from eval_metrics.report.building import Report, build, demo
-from eval_metrics.report.layout.items import DEFAULT_LAYOUT
+from eval_metrics.report.building import DEFAULT_LAYOUT, Report, build, default_layout, demo
 from eval_metrics.report.provenance.outcome import Change, Revision, Verification
 from eval_metrics.report.provenance.verification import verify
 
@@ -12,6 +11,7 @@ __all__ = [
     "Revision",
     "Verification",
     "build",
+    "default_layout",
     "demo",
     "verify",
 ]

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Unpack
 
-from eval_metrics.engine.study import OnProgress
+from eval_metrics.engine.study import OnProgress, Study
 from eval_metrics.errors import InputError, listed
 from eval_metrics.files.documents import read_toml
 from eval_metrics.files.folder import OutputFolder
@@ -13,14 +13,16 @@ from eval_metrics.files.paths import StrPath
 from eval_metrics.files.section import Section
 from eval_metrics.files.writer import writing
 from eval_metrics.notices import Notice
-from eval_metrics.packs import InputOptions
+from eval_metrics.packs import PACKS, InputOptions, find_inputs
 from eval_metrics.present.latex.text import beyond_latin
 from eval_metrics.report import exhibit_files
 from eval_metrics.report.contents import compute
-from eval_metrics.report.layout.items import DEFAULT_LAYOUT, FIGURE, TABLE
+from eval_metrics.report.layout.items import FIGURE, TABLE
 from eval_metrics.report.provenance.manifest import MANIFEST, files_of_report, manifest_text
 from eval_metrics.report.provenance.sources import Sources
 from eval_metrics.report.texts import text_files
+
+DEFAULT_LAYOUT = PACKS[0].layout
 
 _DEMO_REPORT = "report"
 
@@ -46,7 +48,7 @@ def build(
     progress: OnProgress | None = None,
     **inputs: Unpack[InputOptions],
 ) -> Report:
-    """Write a report into a new folder, from `observer_db`, `runs`, `labels`, `bench`, `define`."""
+    """Write a report into a new folder, from the same inputs as `extract` takes."""
     document = Section(read_toml(layout or DEFAULT_LAYOUT), layout or "the default layout")
     sources = Sources.named(out_dir, inputs, layout, runs_filter)
     protected = [*sources.inputs.paths(), *filter(None, [layout])]
@@ -62,6 +64,11 @@ def build(
             )
         folder.write(files)
     return report
+
+
+def default_layout(**inputs: Unpack[InputOptions]) -> Path:
+    """The layout that `build` takes for these inputs, unless it is given one."""
+    return Study(find_inputs(inputs), []).evidence.pack.layout
 
 
 def demo(directory: StrPath, *, progress: OnProgress | None = None) -> Report:

@@ -60,7 +60,7 @@ def test_labels_stay_text(hostile, report):
     assert set(SHORT) <= set(svg_texts("out/figures/f.svg"))
     page = text("out/index.html")
     assert "<b><" not in page
-    assert all(f"<span>{label}</span>" in html.unescape(page) for label in SHORT + LONG)
+    assert all(f">{label}</th>" in html.unescape(page) for label in SHORT + LONG)
     assert "'=1+1" in [row["baseline_or_ablation"] for row in read_rows("out/tables/t.csv")]
     assert r"| \<b\> |" in text("out/tables/t.md")
     assert r"a\_b\&50\% & 10 &" in text("out/tables/t.tex")

@@ -30,7 +30,10 @@ _INPUTS = "INPUTS"
 
 @dataclass(frozen=True)
 class RunList:
-    """What lies behind the numbers of one metric in one group. `table` is None past the limits."""
+    """What lies behind the numbers of one metric in one group. `table` is None past the limits.
+
+    There is no `command` for runs that were never in a file.
+    """
 
     id: str
     title: str
@@ -78,7 +81,9 @@ class RunLists:
             if exhibit.scope.unshared_tasks or entry.compared:
                 remarks.append("The number uses only the tasks that the compared systems share.")
             title = f"{_title(exhibit, entry)}: {counted(runs, 'run')}"
-            command = listing_command(self._study, exhibit, entry, self._inputs)
+            command = ""
+            if not self._sources.in_memory:
+                command = listing_command(self._study, exhibit, entry, self._inputs)
             yield RunList(name, title, " ".join(remarks), table, command)
 
     def _within_limits(self) -> dict[str, Entry]:

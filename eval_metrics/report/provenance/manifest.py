@@ -42,7 +42,7 @@ def parts_read(sources: Sources, contents: Contents) -> dict[str, Mapping[str, s
     documents = [*inputs.definition_files, *filter(None, [sources.layout])]
     read |= {path: {DOCUMENT: set()} for path in documents}
     read |= contents.digests.parts
-    return dict(sorted((sources.name(path), parts) for path, parts in read.items()))
+    return dict(sorted((sources.name(path), read[path]) for path in read if path.is_absolute()))
 
 
 def manifest_text(

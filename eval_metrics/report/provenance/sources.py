@@ -11,9 +11,11 @@ from eval_metrics.engine.settings import Settings
 from eval_metrics.errors import InputError
 from eval_metrics.files.paths import Paths, StrPath, as_paths
 from eval_metrics.files.section import Section
+from eval_metrics.files.tables import is_in_memory
 from eval_metrics.packs import InputOptions, PathOptions, find_inputs
+from eval_metrics.runs.inputs import named_paths
 
-LAYOUT, FILTER, SYSTEMS = "layout", "runs_filter", "systems"
+LAYOUT, FILTER, SYSTEMS, IN_MEMORY = "layout", "runs_filter", "systems", "runs_in_memory"
 PATH_OPTIONS = (*PathOptions.__annotations__, LAYOUT)
 # Taken from the engine's own list, so that a new option cannot be forgotten.
 SETTINGS = tuple(each.name for each in fields(Settings))
@@ -23,7 +25,8 @@ SETTINGS = tuple(each.name for each in fields(Settings))
 class Sources:
     """A report's inputs and options. Paths are from `folder`, which has no links in it.
 
-    `systems` has the paths that were given as NAME=PATH, by that name.
+    `systems` has the paths that were given as NAME=PATH, by that name. `in_memory` has the tables
+    that a program handed over, and is None where a stored report had some.
     """
 
     folder: Path
@@ -31,6 +34,7 @@ class Sources:
     systems: dict[str, list[str]]
     settings: Settings
     runs_filter: str | None
+    in_memory: list[Any] | None
 
     @classmethod
     def named(
@@ -42,19 +46,21 @@ class Sources:
         given: dict[str, Any] = {**inputs, LAYOUT: layout}
         if unknown := given.keys() - {*PATH_OPTIONS, *SETTINGS}:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-        runs = named_paths(given.get("runs"))
+        entries = _entries(given.get("runs"))
+        runs, in_memory = named_paths(entries), list(filter(is_in_memory, entries))
         given["runs"] = [path for name, path in runs if name is None]
         systems = {
             system: relative(path for name, path in runs if name == system)
             for system in sorted({name for name, _ in runs if name is not None})
         }
         paths = {option: relative(given.get(option)) for option in PATH_OPTIONS}
-        return cls(Path(os.path.realpath(folder)), paths, systems, Settings.of(given), runs_filter)
+        real = Path(os.path.realpath(folder))
+        return cls(real, paths, systems, Settings.of(given), runs_filter, in_memory)
 
     @classmethod
     def stored(cls, folder: Path, options: Section) -> Self:
         """From a manifest. An option that came after it was written has its default."""
-        options.allow_only([*PATH_OPTIONS, SYSTEMS, FILTER, *SETTINGS])
+        options.allow_only([*PATH_OPTIONS, SYSTEMS, IN_MEMORY, FILTER, *SETTINGS])
         try:
             settings = Settings.of(options.content)
         except (InputError, TypeError, AttributeError) as error:
@@ -66,11 +72,13 @@ class Sources:
             {name: systems.texts(name) for name in systems.content},
             settings,
             options.text(FILTER, None),
+            None if options.boolean(IN_MEMORY, False) else [],
         )
 
     def to_dict(self) -> dict[str, Any]:
         settings = asdict(self.settings) | {"column": dict(sorted(self.settings.column.items()))}
-        return {**self.paths, SYSTEMS: self.systems, FILTER: self.runs_filter, **settings}
+        runs = {SYSTEMS: self.systems, IN_MEMORY: bool(self.in_memory), FILTER: self.runs_filter}
+        return {**self.paths, **runs, **settings}
 
     @property
     def layout(self) -> Path | None:
@@ -78,23 +86,30 @@ class Sources:
 
     @cached_property
     def inputs(self) -> Inputs:
-        found: dict[str, list[Path | str]] = {
+        if self.in_memory is None:
+            raise InputError(
+                "the report was made from a table in memory, which cannot be read again. "
+                "Save the table to a file, and make the report from that."
+            )
+        found: dict[str, list[Any]] = {
             option: list(map(self.locate, self.paths[option]))
             for option in PathOptions.__annotations__
         }
         for system, names in self.systems.items():
             found["runs"] += [f"{system}={self.locate(name)}" for name in names]
+        found["runs"] += self.in_memory
         return find_inputs(cast("InputOptions", found | asdict(self.settings)))
 
     def locate(self, name: str) -> Path:
         return Path(os.path.normpath(self.folder / name))
 
     def name(self, path: Path) -> str:
-        return os.path.relpath(path, self.folder)
+        """A table in memory has a relative path, which is only a name."""
+        return os.path.relpath(path, self.folder) if path.is_absolute() else str(path)
 
 
-def named_paths(runs: Paths | None) -> list[tuple[str | None, Path]]:
-    return [(None, path) for path in as_paths(runs)]
+def _entries(runs: Any) -> list[Any]:
+    return [runs] if isinstance(runs, str | os.PathLike) or is_in_memory(runs) else list(runs or ())
 
 
 def _relative(path: Path, folder: StrPath) -> str:

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from eval_metrics.packs import InputOptions
-from eval_metrics.report import Change, Verification
+from eval_metrics.report import Change, Verification, build
 from eval_metrics.runs.digests import Digests
-from tests.report.support import FIGURE, TABLE, edit, text, write_runs
+from tests.report.support import FIGURE, TABLE, edit, read_rows, text, write_runs
 
 
 def failed(outcome, *phrases):
@@ -226,3 +226,33 @@ def test_only_the_first_changes_of_a_kind_are_printed():
         "FAIL cell t.csv: row 19",
         "FAIL 2 more cells: --format json lists them all.",
     )
+
+
+def test_named_systems_are_recorded(cli, project):
+    Path("paper.toml").write_text(TABLE.replace("baseline_or_ablation", "system"))
+    Path("a.csv").write_text("task_id,passed\nt1,1\nt2,0\n")
+    Path("b=1.csv").write_text("task_id,passed\nt1,1\nt2,1\n")
+    cli("report", "old=a.csv", "b=1.csv", "--layout", "paper.toml", "--out-dir", "out")
+    options = json.loads(text("out/manifest.json"))["options"]
+    assert (options["runs"], options["systems"]) == (["../b=1.csv"], {"old": ["../a.csv"]})
+    assert [row["system"] for row in read_rows("out/tables/t.csv")] == ["b=1", "old"]
+    assert cli("verify", "out").code == 0
+
+
+def test_a_harness_log_is_held_to_its_bytes(cli, project):
+    Path("paper.toml").write_text(TABLE.replace("baseline_or_ablation", "system"))
+    Path("logs").mkdir()
+    Path("logs/a.xml").write_text('<testsuite><testcase name="t" time="1"/></testsuite>')
+    cli("report", "logs", "--layout", "paper.toml", "--out-dir", "out")
+    assert cli("verify", "out").code == 0
+    edit("logs/a.xml", 'time="1"', 'time="2"')
+    assert failed(cli("verify", "out"), "input ../logs/a.xml: has changed (bytes)")
+
+
+def test_a_report_of_a_table_in_memory_is_written_but_never_verified(cli, project):
+    Path("paper.toml").write_text(TABLE)
+    rows = [{"baseline_or_ablation": "lean", "passed": passed} for passed in (True, False)]
+    build("out", runs=rows, layout="paper.toml")
+    assert read_rows("out/tables/t.csv")[0]["TaskSuccessRate"] == "0.5"
+    assert "--list-runs" not in text("out/index.html")
+    assert failed(cli("verify", "out"), "a table in memory")

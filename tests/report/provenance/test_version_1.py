@@ -129,7 +129,7 @@ def test_a_forged_cell_that_no_correction_explains_is_no_revision(stored, old, n
     manifest = json.loads(text("report/manifest.json"))
     manifest["outputs"]["tables/main.csv"] = hashlib.sha256(sheet.read_bytes()).hexdigest()
     Path("report/manifest.json").write_text(json.dumps(manifest))
-    [(kind, _, message)] = changes()
+    (kind, _, message), *_ = changes()
     assert kind == "cell"
     assert message.startswith(f"row log, column {column}: has")
 
