@@ -20,6 +20,7 @@ _BOOLEANS = {
 _VERDICTS = ("pass", "passed", "success", "fail", "failed", "failure", "error", "timeout")
 # pandas saves a column with gaps as 3.0; but 3.000 is three thousand in much of the world.
 _COUNT = re.compile(r"\+?([0-9]{1,19})(?:[.,](?!000$)0+)?")
+_GROUPED_COUNT = re.compile(r"[1-9][0-9]{0,2}([, \xa0\u202f])[0-9]{3}(?:\1[0-9]{3}){0,5}")
 _EXPONENT_COUNT = re.compile(r"\+?([0-9]{1,19})(?:[.,]([0-9]{1,19}))?[eE]\+?([0-9]{1,2})")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 
@@ -41,6 +42,8 @@ def is_verdict(text: str) -> bool:
 def read_count(text: str) -> int | None:
     if match := _COUNT.fullmatch(text.strip()):
         count, remainder = int(match[1]), 0
+    elif match := _GROUPED_COUNT.fullmatch(text.strip()):
+        count, remainder = int(match[0].replace(match[1], "")), 0
     elif match := _EXPONENT_COUNT.fullmatch(text.strip()):  # R saves 100000 as 1e+05
         whole, fraction, exponent = match.groups("")
         count, remainder = divmod(int(whole + fraction) * 10 ** int(exponent), 10 ** len(fraction))

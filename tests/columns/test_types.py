@@ -28,6 +28,11 @@ def parsed(kind, *texts):
     return kind.parse(Cells.of(texts)).or_none()
 
 
+def test_counts_with_thousands_separators():
+    assert parsed(COUNT, "12,000", "1 234 567", "1\xa0200") == [12_000, 1_234_567, 1_200]
+    assert parsed(COUNT, "12.000", "1,234 567", "0,500", "1,20") == [None] * 4
+
+
 def test_counts_with_an_exponent():
     assert parsed(COUNT, "1e+05", "1.5E3", "2,5e+01") == [100_000, 1_500, 25]
     assert parsed(COUNT, "1.25e1", "1e19", "-1e3", "1e999") == [None] * 4

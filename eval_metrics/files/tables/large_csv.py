@@ -21,6 +21,7 @@ from eval_metrics.files.tables.delimited import Parser, split_line, text_lines
 from eval_metrics.files.tables.formats import BYTE_ORDER_MARK
 from eval_metrics.files.tables.rows import Rows, is_blank
 from eval_metrics.files.tables.stray_quotes import swallows_rows
+from eval_metrics.files.tables.summaries import is_total_row
 from eval_metrics.files.tables.table import TextTable
 
 BLOCK_BYTES = 2 << 20
@@ -145,12 +146,13 @@ def _parsed(block: Block, rows: Rows, first_line: int) -> ArrowTable | None:
     may_be_blank = (np.diff(spans(first)[1]) == 0) & (np.diff(spans(last)[1]) == 0)
     suspects = {
         *np.flatnonzero(may_be_blank).tolist(),
-        *_resembling(first, rows.spellings),
-        *_resembling(last, rows.spellings),
+        *_resembling(first, rows.telling_words),
+        *_resembling(last, rows.telling_words),
         *block.rows_of_full_lines(len(rows.names)),
     }
     for row in map(block.row, suspects):
-        if is_blank(row) or rows.is_header(row) or swallows_rows(row, block.delimiter):
+        is_no_row = is_blank(row) or rows.is_header(row) or is_total_row(row)
+        if is_no_row or swallows_rows(row, block.delimiter):
             return None
     columns = selected({name: arrays[at] for name, at in wanted.items()}, rows.selection)
     return ArrowTable(rows.path, columns, (block.first_lines + first_line), rows.names)

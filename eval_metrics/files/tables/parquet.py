@@ -35,7 +35,7 @@ def _pieces(path: Path, parquet: ParquetFile, request: TableRequest) -> Iterator
     request.require_column(path, names)
     selection = request.select(names)
     wanted = {name: spellings[names.index(name)] for name in selection.sources}
-    _check_size(path, parquet, tuple(wanted.values()))
+    _check_size(path, parquet)
     rows = 0
     for batch in parquet.iter_batches(BATCH_ROWS, columns=list(wanted.values())):
         batch.validate(full=True)
@@ -47,10 +47,9 @@ def _pieces(path: Path, parquet: ParquetFile, request: TableRequest) -> Iterator
         yield ArrowTable(path, columns, np.arange(0), names, "row")
 
 
-def _check_size(path: Path, parquet: ParquetFile, wanted: tuple[str, ...]) -> None:
+def _check_size(path: Path, parquet: ParquetFile) -> None:
     groups = list(map(parquet.metadata.row_group, range(parquet.num_row_groups)))
     if sum(group.num_rows for group in groups) > MAX_PARQUET_ROWS:
         raise InputError(f"{path}: has over {MAX_PARQUET_ROWS:,} rows, the limit. Split it.")
-    leaves = [at for at, leaf in enumerate(parquet.schema) if leaf.path.startswith(wanted)]
-    unpacked = sum(group.column(at).total_uncompressed_size for group in groups for at in leaves)
-    check_unpacked(path, unpacked, os.stat(path).st_size)
+    # Not column by column: asking for a damaged column's metadata makes PyArrow abort.
+    check_unpacked(path, sum(group.total_byte_size for group in groups), os.stat(path).st_size)

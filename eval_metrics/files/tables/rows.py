@@ -6,6 +6,7 @@ from pathlib import Path
 
 from eval_metrics.errors import InputError, counted, quoted
 from eval_metrics.files.tables.decimal_commas import DecimalCommas
+from eval_metrics.files.tables.summaries import TOTAL_LABELS, is_total_row
 from eval_metrics.files.tables.table import TableRequest, TextTable, check_names, listed_names
 from eval_metrics.files.values import is_verdict, read_number
 
@@ -54,8 +55,9 @@ class Rows:
         self.names = self.request.column_names(cells)
         check_names(f"{self.path}, {self._unit} {line}", self.names)
         self.positions = {name: at for at, name in enumerate(self.names) if name}
-        self.spellings = {*self.positions, *(cell.strip().lower() for cell in cells)} - {""}
-        # A row can be a header only if it has a column's name in one of these two places.
+        # A row can be a header or a total only if it has one of these words in one of two places.
+        words = (word.strip().lower() for word in (*self.names, *cells, *TOTAL_LABELS))
+        self.telling_words = set(filter(None, words))
         self.probes = min(self.positions.values()), max(self.positions.values())
 
     def is_header(self, row: Sequence[str]) -> bool:
@@ -73,18 +75,15 @@ class Rows:
     def batches(self, rows: Iterable[NumberedRow]) -> Iterator[TextTable]:
         lines: list[int] = []
         cells: list[list[str]] = []
-        known, (first, last) = self.spellings, self.probes
         for line, row in rows:
             fits = len(row) == len(self.names)
-            if (
-                not fits
-                or row[first].strip().lower() in known
-                or row[last].strip().lower() in known
-            ) and self.is_header(row):
+            is_plain = fits and not self._has_a_telling_word(row)
+            if not is_plain and self.is_header(row):
                 yield self._table(lines, cells)
                 lines, cells = [], []
                 self._follow(line, row)
-                known, (first, last) = self.spellings, self.probes
+            elif not is_plain and self.request.on_summary and is_total_row(row):
+                self.request.on_summary(line, True)
             elif not fits:
                 self.request.bad_row(self.path, line, self._ragged(row), self._unit)
             else:
@@ -94,6 +93,11 @@ class Rows:
                     yield self._table(lines, cells)
                     lines, cells = [], []
         yield self._table(lines, cells)
+
+    def _has_a_telling_word(self, row: list[str]) -> bool:
+        first, last = self.probes
+        words = self.telling_words
+        return row[first].strip().lower() in words or row[last].strip().lower() in words
 
     def _follow(self, line: int, header: list[str]) -> None:
         if others := self.positions.keys() ^ filter(None, self.request.column_names(header)):

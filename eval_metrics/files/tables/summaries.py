@@ -1,13 +1,15 @@
-"""Tell a summary that someone appended to JSON rows, as {"pass@1": 0.29}, from a row.
+"""Tell a summary that someone appended to a table, as {"pass@1": 0.29}, from a row.
 
 A run that crashed also lacks most keys, and must not be lost. So when in doubt, it is a row.
 """
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from eval_metrics.files.values import is_verdict
+from eval_metrics.files.values import is_verdict, read_number
+
+TOTAL_LABELS = frozenset({"Total", "TOTAL", "Totals", "Total:", "Grand Total", "Grand total"})
 
 _PASS_AT_K = r"pass[ _]?(?:@|\^|at)[ _]?(?:\d+|k)"
 _AGGREGATE = re.compile(
@@ -41,6 +43,14 @@ def is_summary(record: Mapping[Any, Any], known_keys: Collection[Any]) -> bool:
 
 def is_printed_summary(line: str) -> bool:
     return bool(_PRINTED.match(line))
+
+
+def is_total_row(row: Sequence[str]) -> bool:
+    """Whether a row is a spreadsheet's sums: the word Total, and nothing else but numbers."""
+    label, *others = [cell.strip() for cell in row if cell.strip()] or [""]
+    figures = [read_number(cell.replace(",", ".").removesuffix("%")) for cell in others]
+    may_be_a_run = len(others) == len(row) - 1 and not {0, 1}.isdisjoint(figures)
+    return label in TOTAL_LABELS and bool(figures) and None not in figures and not may_be_a_run
 
 
 def _is_id(key: object) -> bool:

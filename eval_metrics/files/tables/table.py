@@ -89,7 +89,7 @@ class TableRequest:
     The header is the first row with one of the `required` columns; with none required, the first
     that could be one. Only the columns in `keep` are given, and its dotted names reach into JSON.
     A row that cannot be split into columns is an error, unless `on_bad_row(line, problem)` takes
-    it. With `on_summary(line, is_certain)`, a summary among the rows of JSON is passed over.
+    it. With `on_summary(line, is_certain)`, a summary among the rows is passed over.
     """
 
     required: Collection[str]

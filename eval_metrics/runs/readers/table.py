@@ -10,6 +10,7 @@ import numpy as np
 from eval_metrics.columns.builder import CHUNK_ROWS, Builder
 from eval_metrics.columns.cells import Cells
 from eval_metrics.columns.columns import Array, Texts
+from eval_metrics.columns.types import COUNT
 from eval_metrics.errors import InputError, counted, listed
 from eval_metrics.files.tables import (
     InMemory,
@@ -100,8 +101,9 @@ class _Gathering:
 
     def _cells(self, piece: TextTable, field: str, name: str) -> Cells:
         texts: Sequence[str | None] = piece.columns[name]
-        if self._choice.types[field].is_fractional:
-            texts = piece.number_cells(name, usually_whole=field == "duration_ms")
+        kind = self._choice.types[field]
+        if kind.is_fractional or kind is COUNT:
+            texts = piece.number_cells(name, usually_whole=kind is COUNT or field == "duration_ms")
         return Cells.of_texts([text or "" for text in texts] if None in texts else texts)
 
     def source(self, paths: list[Path]) -> Source:

@@ -34,7 +34,8 @@ def rows_of(path, *, takes_arrow):
     """Each row's line and filled cells, or the refusal."""
     rows = []
     try:
-        for piece in read_pieces(path, TableRequest(["run_id"], KEEP, takes_arrow=takes_arrow)):
+        request = TableRequest(["run_id"], KEEP, None, lambda *_: None, takes_arrow)
+        for piece in read_pieces(path, request):
             table = piece if isinstance(piece, TextTable) else piece.as_text()
             for at, line in enumerate(table.lines):
                 rows.append(
@@ -47,7 +48,7 @@ def rows_of(path, *, takes_arrow):
 
 CELLS = st.sampled_from(
     ["", "a", "r1", "1", " x ", "é\xa0", "NA", 'say "hi"', "a,b\tc", "x\ny", "x\r\n\ry", "\0",
-     "Note", "run_id", '{"a": 1}', "1\nr2,1,1", "1\nr2\t1\t1", "\ufeffa"]
+     "Note", "Total", "run_id", '{"a": 1}', "1\nr2,1,1", "1\nr2\t1\t1", "\ufeffa"]
 )  # fmt: skip
 EDITS = st.sampled_from(
     ['"', '""', ",", " ", "\n", "\r", "\n,,\n", "\n \n", "\nrun_id,x,note\n", "\nNOTE,run_id,x\n"]
