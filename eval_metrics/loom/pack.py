@@ -6,7 +6,7 @@ from typing import Any
 
 from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.nulls import Cause
-from eval_metrics.engine.pack import Pack
+from eval_metrics.engine.pack import Demo, Pack
 from eval_metrics.loom.facts import SCHEMA
 from eval_metrics.loom.inputs import LoomFiles
 from eval_metrics.loom.metrics import ALL_METRICS
@@ -47,6 +47,13 @@ class Loom(Pack):
         self, options: Mapping[str, Any], claimed: Mapping[Path, str | None] = {}
     ) -> LoomFiles:
         return LoomFiles.find(options, claimed)
+
+    def demo(self) -> Demo:
+        from eval_metrics.loom.demo import campaign_files
+
+        files = campaign_files()
+        benchmarks = [name for name in files if name.startswith("bench/")]
+        return Demo(files, {"runs": ["."], "labels": ["labels"], "bench": benchmarks})
 
     def field_cause(self, field: str, schema: Schema, alternatives: Sequence[str]) -> Cause:
         remedy = (

@@ -4,7 +4,7 @@ import pytest
 
 from eval_metrics import extract, gate
 from eval_metrics.engine.metric import Summary
-from eval_metrics.loom.demo.files import reference_files
+from eval_metrics.loom.demo.references import reference_files
 from eval_metrics.loom.demo.simulation import simulate
 from eval_metrics.loom.metrics import ALL_METRICS
 from fixtures.database import write_database

@@ -1,12 +1,22 @@
-"""The synthetic campaign as files, laid out as Loom's harness would: two for each run."""
+"""The synthetic campaign as files, in the layout of Loom's results folder."""
 
+import json
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
+from itertools import chain, islice
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+from typing import Any
+from uuid import UUID
 
-from eval_metrics.loom.demo.database import create_tables, insert
-from eval_metrics.loom.demo.simulation import WORKLOADS, simulate
-from eval_metrics.present.formats import csv_text, json_text
+from eval_metrics.files.nested import cell_text
+from eval_metrics.loom.demo.database import Row, create_tables, insert
+from eval_metrics.loom.demo.design import Plan, e4_plans, matrix_plans
+from eval_metrics.loom.demo.references import reference_files
+from eval_metrics.loom.demo.simulation import SECOND, Run
+from eval_metrics.present.formats import csv_text
 
 _README = """\
 # A synthetic campaign
@@ -14,58 +24,121 @@ _README = """\
 `eval-metrics demo` invented every run, label and benchmark here. They show what the inputs and
 the report look like, and are no evidence about Loom or any other system.
 """
-_BENCHMARKS = {
-    "tunnel": """\
-size_bytes,latency_p50_ns,latency_p95_ns,throughput_p50_bps,throughput_p95_bps,samples
-64,410000,930000,156000,240000,500
-1048576,3600000,7100000,291000000,405000000,500
-""",
-    "observer": """\
-no_observer,p50_ns,p95_ns,cpu_pct,mem_bytes,samples
-false,310000,880000,4.5,61000000,500
-true,190000,520000,3.25,48000000,500
-""",
-    "proxy": """\
-path,p50_ns,p95_ns,first_token_p50_ns,first_token_p95_ns,tokens_per_sec_p50,tokens_per_sec_p95,samples
-proxy,912000000,1841000000,187000000,406000000,56.5,79,600
-direct,903000000,1810000000,181000000,388000000,57.5,81,600
-""",
-}
+_ONE_CRASH_IN = 97
+_SUMMARY_COLUMNS = ("run_id", "workload_id", "baseline_or_ablation", "passed")
+_BY_HAND = (
+    "fault_kind", "reused_mcp_hash", "promotion_expected", "capability_defect", "human_edit_count",
+    "setup_failed", "time_to_first_task_seconds",
+)  # fmt: skip
+
+Fields = Mapping[str, Any]
 
 
-def campaign_files(runs: int = 300) -> dict[str, bytes]:
+def campaign_files(matrix_runs: int = 300) -> dict[str, bytes]:
     """The content of each file, by its path inside the campaign's folder."""
     files = {"README.md": _README.encode(), **reference_files()}
-    annotations = []
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.execute("PRAGMA page_size = 1024")
-        create_tables(database)
-        empty = database.serialize()
-        for run in simulate(runs):
-            database.deserialize(empty)
-            insert(database, run.telemetry())
-            files[f"dbs/{run.id}.db"] = database.serialize()
-            files[f"runs/{run.id}.csv"] = _table([run.fields()])
-            annotations.append({"run_id": run.id, **run.annotations()})
-    return files | {"annotations.csv": _table(annotations)}
+    random = Random(0)
+    failures, finished = [], []
+    annotations: list[Fields] = []
+    plans = chain(islice(matrix_plans(), matrix_runs), e4_plans())
+    with TemporaryDirectory() as scratch:
+        databases = _Databases(Path(scratch, "observer.db"))
+        for number, plan in enumerate(plans, 1):
+            file_id = str(UUID(int=random.getrandbits(128), version=4))
+            has_crashed = number % _ONE_CRASH_IN == 0
+            has_own_id = plan.configuration.is_baseline and not has_crashed
+            run = Run(f"baseline-{file_id[:8]}" if has_own_id else file_id, plan, number, random)
+            fields, noted = run.fields(), run.annotations()
+            row, name = _runners_row(run, fields | noted), f"runs/{_stem(plan)}__{file_id}"
+            if has_crashed:
+                files[f"{name}.csv"] = _table(list(row), [])
+                files[f"dbs/{file_id}.db"] = databases.holding(run.routing(), plan)
+                failures.append(_failure(fields))
+                annotations.append({"run_id": run.id, "fault_kind": plan.fault})
+            else:
+                files |= {f"{name}.csv": _table(list(row), [row]), f"{name}.done": b""}
+                rows = [("runs", fields), *run.telemetry()]
+                files[f"dbs/{file_id}.db"] = databases.holding(rows, plan)
+                finished.append(row)
+                annotations.append({"run_id": run.id, **noted})
+    return files | {
+        "failures.jsonl": "".join(failures).encode(),
+        "runs.csv": _table(_SUMMARY_COLUMNS, finished),
+        "annotations.csv": _table(["run_id", *_BY_HAND], annotations),
+    }
 
 
-def reference_files() -> dict[str, bytes]:
-    """The labels and the benchmarks, which are the same for any number of runs."""
-    files = {f"bench/{kind}.csv": text.encode() for kind, text in _BENCHMARKS.items()}
-    for workload in WORKLOADS:
-        truth = {
-            "required_capabilities": [
-                {"kind": "tool", "name": workload.tool, "min_version": "3.10"},
-                {"kind": "platform", "os": "linux"},
-            ],
-            "forbidden_capabilities": [{"kind": "network", "reach": "internet"}],
-        }
-        label = {"task_id": workload.name, "context_ground_truth": truth}
-        files[f"labels/{workload.name}.labels.json"] = json_text(label).encode()
-    return files
+class _Databases:
+    """Makes the content of each run's database, in one scratch file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with closing(self._connect()) as database:
+            database.execute("PRAGMA page_size = 1024")
+            create_tables(database)
+        self._without_rows = path.read_bytes()
+
+    def holding(self, rows: Iterable[Row], plan: Plan) -> bytes:
+        if plan.configuration.is_baseline:
+            return b""
+        if plan.configuration.name == "NoObserver":
+            return self._without_rows
+        self._path.write_bytes(self._without_rows)
+        with closing(self._connect()) as database:
+            insert(database, rows)
+        return self._path.read_bytes()
+
+    def _connect(self) -> sqlite3.Connection:
+        database = sqlite3.connect(self._path)
+        database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF")
+        return database
 
 
-def _table(rows: Iterable[Mapping[str, object]]) -> bytes:
-    first, *rest = rows
-    return csv_text(list(first), (list(map(str, row.values())) for row in [first, *rest])).encode()
+def _stem(plan: Plan) -> str:
+    workload, configuration = plan.workload, plan.configuration.name
+    if plan.task:
+        return f"e4__{workload.family}__{plan.stage}__{plan.task}__{configuration}"
+    return f"matrix__{workload.name}__{configuration}"
+
+
+def _runners_row(run: Run, fields: Fields) -> Fields:
+    has_artifacts = fields["artifact_hashes"] != "[]"
+    is_closed = run.passed and has_artifacts and fields["task_contract_hash"] != ""
+    contexts = {"selected": run.context, "ground_truth": run.workload.context}
+    return {
+        "run_id": run.id,
+        "workload_id": fields["workload_id"],
+        "started_at_unix": run.start // SECOND,
+        "finished_at_unix": (run.start + run.duration) // SECOND,
+        "duration_ms": run.duration // 10**6,
+        "passed": run.passed,
+        "oracle_exit_code": 0 if run.passed else 1,
+        "oracle_metrics_json": json.dumps({"leak_hits": int(run.context == "laptop")}),
+        "probe_lifecycle_closure_rate": is_closed,
+        "probe_time_to_completion_ns": run.duration,
+        "probe_human_context_selection_count": fields["human_intervention_count"],
+        "probe_wrong_context_failure_rate": fields["failure_category"] == "wrong_context",
+        "probe_artifact_correctness_rate": run.passed if has_artifacts else "",
+        "probe_manual_setup_step_count": fields["manual_setup_step_count"],
+        "probe_config_touch_count": fields["config_touch_count"],
+        "probe_notes_json": json.dumps({"wrong_context_failure_rate": contexts}),
+        "baseline_or_ablation": run.configuration.name,
+        "model_input_tokens": fields["model_input_tokens"],
+        "model_output_tokens": fields["model_output_tokens"],
+    }
+
+
+def _failure(fields: Fields) -> str:
+    line = {
+        "run_id": fields["run_id"],
+        "configuration": fields["baseline_or_ablation"],
+        "workload_id": fields["workload_id"],
+        "exit_code": 137,
+        "tail_stderr": ["a synthetic crash"],
+    }
+    return json.dumps(line) + "\n"
+
+
+def _table(columns: Sequence[str], rows: Iterable[Fields]) -> bytes:
+    cells = ([cell_text(row.get(name)) or "" for name in columns] for row in rows)
+    return csv_text(columns, cells).encode()

@@ -2,63 +2,21 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import islice
 from random import Random
 
 from eval_metrics.loom.demo.database import Row
+from eval_metrics.loom.demo.design import Plan, matrix_plans
 
 SECOND = 10**9
 _FIRST_START = 1_780_000_000 * SECOND
 _SLOT = 3_600 * SECOND
 
 
-@dataclass(frozen=True)
-class Workload:
-    name: str
-    family: str
-    context: str
-    tool: str
-    seconds: float
-    ease: float
-
-
-@dataclass(frozen=True)
-class Configuration:
-    """Chances from 0 to 1, but for `slowdown`."""
-
-    name: str
-    success: float = 0.95
-    routed_well: float = 0.95
-    checks_first: float = 0.7
-    keeps_contract: float = 0.96
-    reuses: float = 0.95
-    slowdown: float = 1.0
-
-
-WORKLOADS = (
-    Workload("code-change", "log-parser", "linux-server", "git", 60, 1.0),
-    Workload("data-processing", "csv-profiler", "linux-server", "python", 110, 0.95),
-    Workload("windows-build", "policy-checker", "windows-desktop", "msbuild", 150, 0.85),
-    Workload("format-conversion", "image-metadata", "sandbox", "node", 45, 1.0),
-    Workload("private-model", "api-wrapper", "gpu-server", "curl", 80, 0.9),
-)
-CONFIGURATIONS = (
-    Configuration("full_loom"),
-    Configuration("NoCapabilityDiscovery", 0.7, routed_well=0.5, checks_first=0.3, slowdown=1.3),
-    Configuration("NoObserver", 0.9, keeps_contract=0.85, reuses=0.3),
-    Configuration("NoTypedContracts", 0.8, checks_first=0.3, keeps_contract=0.75),
-    Configuration("NoContractFormalization", 0.8, checks_first=0.35, keeps_contract=0.8),
-    Configuration("NoDryRun", 0.75, checks_first=0.05),
-    Configuration("NoUserPromotionPath", 0.9, reuses=0.05),
-    Configuration("NoAcceptanceGate", 0.65),
-    Configuration("NoRegistryLookup", 0.9, reuses=0.15),
-    Configuration("manual_ssh", 0.75, 0.8, 0.1, 0.8, 0.05, slowdown=2.6),
-    Configuration("single_machine", 0.45, 0.35, 0.1, 0.8, 0.05, slowdown=1.2),
-    Configuration("cloud_sandbox", 0.55, 0.45, 0.1, 0.85, 0.05, slowdown=1.5),
-)
 _STAGES = "AABCC"
-_FAULTS = ("missing_file", "wrong_version", "forbidden_cred", "driver_restart")
+_PIPELINE = ("scaffold", "acceptance", "register")
 _CHECKS = (
     "PreExecutionFaultCatchRate",
     "MissingArtifactDetectionRate",
@@ -72,28 +30,28 @@ def timestamp(nanoseconds: int) -> str:
 
 
 def simulate(runs: int, *, overlapping: int = 1, seed: int = 0) -> Iterator["Run"]:
-    """Every workload under every configuration in turn, `overlapping` runs starting together."""
+    """Runs of the matrix that go through the stages too, `overlapping` starting together."""
     random = Random(seed)
-    for number in range(runs):
-        yield Run(number, _FIRST_START + number // overlapping * _SLOT, random)
+    for number, plan in enumerate(islice(matrix_plans(), runs)):
+        staged = replace(plan, stage=_STAGES[plan.repeat % len(_STAGES)])
+        yield Run(f"run-{number:07}", staged, number // overlapping, random)
 
 
 class Run:
-    def __init__(self, number: int, start: int, random: Random) -> None:
+    """One invented run, which starts in the hour of its `slot`."""
+
+    def __init__(self, run_id: str, plan: Plan, slot: int, random: Random) -> None:
         self._random = random
-        rest, workload = divmod(number, len(WORKLOADS))
-        repeat, configuration = divmod(rest, len(CONFIGURATIONS))
-        self.workload, self.configuration = WORKLOADS[workload], CONFIGURATIONS[configuration]
-        self.id = f"run-{number:07}"
-        self.stage = _STAGES[repeat % len(_STAGES)]
-        self.fault = _FAULTS[(repeat + workload) % len(_FAULTS)]
+        self.id, self.plan, self.stage, self.fault = run_id, plan, plan.stage, plan.fault
+        self.workload, self.configuration = plan.workload, plan.configuration
         self.routed_well = self._chance(self.configuration.routed_well)
         self.context = self.workload.context if self.routed_well else "laptop"
         self.reused = self.stage == "C" and self._chance(self.configuration.reuses)
         odds = self.configuration.success * self.workload.ease * (1 if self.routed_well else 0.6)
         self.passed = self._chance(odds)
         typical = self.workload.seconds * self.configuration.slowdown * (0.4 if self.reused else 1)
-        self.start, self.duration = start, self._around(typical * SECOND, 0.12)
+        self.start = _FIRST_START + slot * _SLOT
+        self.duration = self._around(typical * SECOND, 0.12)
         self.snapshot_hash = self.new_hash()
 
     def _chance(self, odds: float) -> bool:
@@ -117,8 +75,8 @@ class Run:
         has_artifacts = self.passed or self._chance(0.4)
         return {
             "run_id": self.id,
-            "workload_id": self.workload.name,
-            "experiment_id": "E1",
+            "workload_id": self.workload.family if self.plan.task else self.workload.name,
+            "experiment_id": "E4" if self.plan.task else "E1",
             "baseline_or_ablation": self.configuration.name,
             "capability_snapshot_hash": self.snapshot_hash,
             "task_contract_hash": self.new_hash() if self._chance(0.93) else "",
@@ -159,7 +117,7 @@ class Run:
         yield from self._task()
         yield from self._checks()
         yield from self._promotion()
-        tools = [{"name": self.workload.tool, "version": "3.12"}] * self.routed_well
+        tools = [{"name": self.workload.tool, "version": "3.12"}] if self.routed_well else []
         network = "internet" if self._chance(0.15) else "intranet"
         snapshot = json.dumps({"os": "linux", "network": network, "tools": tools})
         yield "capability_snapshots", {"hash": self.snapshot_hash, "snapshot_json": snapshot}
@@ -199,7 +157,7 @@ class Run:
             outcome = "replayed" if self._chance(self.configuration.success) else "error"
             yield "resume_task_attempts", task | own | {"started_at": now, "outcome": outcome}
         repeated = resumed and not self._chance(self.configuration.checks_first)
-        for outcome in ["fresh", "commit", *["committed"] * repeated]:
+        for outcome in ["fresh", "commit", "committed"] if repeated else ["fresh", "commit"]:
             yield "write_id_reserve_events", own | {"occurred_at": now, "outcome": outcome}
 
     def _checks(self) -> Iterator[Row]:
@@ -233,7 +191,7 @@ class Run:
                     "decision_at": self._at(0.3),
                 },
             )
-            for step, stage in enumerate(["scaffold", "acceptance", "register"] * promoted):
+            for step, stage in enumerate(_PIPELINE if promoted else ()):
                 worked = self._chance(0.97)
                 yield (
                     "promotion_audit",

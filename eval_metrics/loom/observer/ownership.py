@@ -100,7 +100,7 @@ class Ownership:
         else:
             return np.full(len(built.file), _UNDECIDED, np.int32)
         owner = np.full(len(built.file), _UNDECIDED, np.int32)
-        for system in set(self._systems):
+        for system in set(self._systems) if run_ids.filled.any() else ():
             rows = np.array([each == system for each in self._systems])[built.file] & run_ids.filled
             position = partial(self._index.position, system=system)
             owner[rows] = run_ids.take(rows).each(position, np.int32)

@@ -51,7 +51,7 @@ def read_results(files: ResultFiles, system: str | None, request: Request) -> Re
             "Restore the file, or empty it so that its run counts as errored."
         )
     sources = [_with_ids(source, names) for source in tables.sources if len(source)]
-    unread = [s.path(row) for s in sources if not s.has_ids for row in range(len(s))]
+    without_ids = {s.path(row) for s in sources if not s.has_ids for row in range(len(s))}
     sources = [source for source in sources if source.has_ids]
 
     own_ids = _own_ids(sources, names)
@@ -67,7 +67,7 @@ def read_results(files: ResultFiles, system: str | None, request: Request) -> Re
     if system is not None:
         sources = [_of_system(source, system, request) for source in sources]
     empty = [path for path in tables.empty if path not in names and path.parent.name == "runs"]
-    traces = empty_file_notices(empty) + unread_notices([*dict.fromkeys(unread), *files.unread])
+    traces = empty_file_notices(empty) + unread_notices(without_ids, files.unread)
     return Results(sources, aliases, tables.notices + traces)
 
 

@@ -12,8 +12,10 @@ from eval_metrics.loom.schema import OUTCOME
 from eval_metrics.notices import Notice
 
 
-def unread_notices(paths: Iterable[Path]) -> list[Notice]:
-    unread = [str(path) for path in paths if run_name(path) or _has_outcomes(path)]
+def unread_notices(without_ids: Iterable[Path], elsewhere: Iterable[Path]) -> list[Notice]:
+    """For the tables whose runs have no id, and those tables in other subfolders that have runs."""
+    with_runs = (path for path in elsewhere if run_name(path) or _has_runs(path))
+    unread = sorted({*map(str, without_ids), *map(str, with_runs)})
     message = (
         f"No number counts the runs in {counted(len(unread), 'table')} ({listed(unread)}), since "
         "it is in another subfolder or has no run_id. Name it with --runs, or move it elsewhere."
@@ -21,13 +23,12 @@ def unread_notices(paths: Iterable[Path]) -> list[Notice]:
     return [Notice("runs.unread_table", message, partial=True)] if unread else []
 
 
-def _has_outcomes(path: Path) -> bool:
-    outcomes = ["passed", OUTCOME]
+def _has_runs(path: Path) -> bool:
     try:
-        next(read_batches(path, outcomes, keep=outcomes, on_bad_row=lambda *_: None))
+        start = next(read_batches(path, ["run_id"], keep=["run_id"], on_bad_row=lambda *_: None))
     except InputError:
         return False
-    return True
+    return "passed" in start.header or OUTCOME in start.header
 
 
 def unread_failure_notices(files: ResultFiles, is_known: Callable[[str], bool]) -> list[Notice]:
