@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from eval_metrics.analysis.explanation import Explanation, explain
     from eval_metrics.analysis.extraction import Extraction, extract
     from eval_metrics.analysis.gating import Verdict, gate
+    from eval_metrics.analysis.planning import Plan, plan
+    from eval_metrics.analysis.ranking import Ranking, rank
 
 __all__ = [
     "Comparison",
@@ -19,6 +21,8 @@ __all__ = [
     "Extraction",
     "FilterError",
     "InputError",
+    "Plan",
+    "Ranking",
     "Verdict",
     "WriteError",
     "__version__",
@@ -26,6 +30,8 @@ __all__ = [
     "explain",
     "extract",
     "gate",
+    "plan",
+    "rank",
 ]
 
 # Loaded on first use, so that --help does not wait for NumPy.
@@ -34,6 +40,8 @@ _MODULE_OF = {
     **dict.fromkeys(["explain", "Explanation"], "explanation"),
     **dict.fromkeys(["extract", "Extraction"], "extraction"),
     **dict.fromkeys(["gate", "Verdict"], "gating"),
+    **dict.fromkeys(["plan", "Plan"], "planning"),
+    **dict.fromkeys(["rank", "Ranking"], "ranking"),
 }
 
 if not TYPE_CHECKING:

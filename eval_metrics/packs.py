@@ -44,3 +44,8 @@ def find_inputs(options: InputOptions, paths: Sequence[StrPath] = ()) -> Inputs:
     if paths and options.get("runs") is not None:
         raise TypeError("give the runs as plain arguments or as runs=, but not both")
     return Inputs.find(PACKS, {**options, "runs": list(paths)} if paths else options)
+
+
+def with_other_runs(options: InputOptions, runs: Any) -> InputOptions:
+    """The same options for other runs, which bring their own databases and benchmarks."""
+    return {**options, "runs": runs, "observer_db": None, "bench": None}

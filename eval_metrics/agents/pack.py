@@ -6,7 +6,7 @@ from pathlib import Path
 from eval_metrics.agents.metrics import AGENTS, agents_set, find_metric
 from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.nulls import Cause
-from eval_metrics.engine.pack import Pack
+from eval_metrics.engine.pack import Demo, Pack
 from eval_metrics.runs.fields import COMMON, Schema
 
 
@@ -25,6 +25,11 @@ class Agents(Pack):
 
     def for_trials(self, metrics: list[Metric], trials: Callable[[], int]) -> list[Metric]:
         return agents_set(trials())
+
+    def demo(self) -> Demo:
+        from eval_metrics.agents.demo import benchmark_files
+
+        return Demo(benchmark_files())
 
     def recognises(self, fields: Collection[str]) -> bool:
         return True

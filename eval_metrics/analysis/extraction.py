@@ -32,7 +32,7 @@ class Record:
     group: dict[str, str]
     row_count: int
     errors: int
-    rehearsals: int
+    dry_runs: int
     metrics: dict[str, Any] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
     intervals: dict[str, Interval] = field(default_factory=dict)

@@ -63,7 +63,7 @@ def list_runs(
     runs, tally = study.evidence.runs, study.tally(metric, cohorts)
     listed = np.flatnonzero(matching(study.evidence, condition).runs)
     listed = listed[np.argsort(runs.rank[listed])]
-    values, reasons = _own_values(metric, tally.sample), _reasons(study, metric, tally, cohorts)
+    values, reasons = own_values(metric, tally.sample), _reasons(study, metric, tally, cohorts)
     names = runs.text("run_id").take(listed).tolist(), study.tasks.names(listed)
     listing = RunListing([], [])
     for run, run_id, task in zip(listed.tolist(), *names, strict=True):
@@ -75,7 +75,7 @@ def list_runs(
     return listing
 
 
-def _own_values(metric: Metric, sample: Sample) -> dict[int, Any]:
+def own_values(metric: Metric, sample: Sample) -> dict[int, Any]:
     """The metric of each run alone or, where one run gives none, what was observed of it."""
     runs, first, cohort = np.unique(sample.unit, return_index=True, return_inverse=True)
     by_key = metric.kind.values(Sample(sample.values, sample.unit, cohort, len(runs), sample.task))
@@ -103,7 +103,11 @@ def _reasons(
     lost[tally.possible_owners_of_left_out] = True
     return [
         *reasons,
+        ("it errored before it could show a fault", runs.errored & metric.counts_faults),
         ("it is not measured", ~seen.measured),
         ("its rows are unreadable, or shared with other runs", lost),
         ("it has nothing that the formula counts", np.ones(len(runs), bool)),
     ]
+
+
+_own_values = own_values

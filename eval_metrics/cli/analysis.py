@@ -1,45 +1,17 @@
-"""The commands that read a campaign: extract, compare, gate, explain and metrics."""
+"""The commands that give the metrics: extract, explain and metrics."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import eval_metrics
-from eval_metrics.cli import options, views
+from eval_metrics.cli import options
 from eval_metrics.cli.answering import answer
 from eval_metrics.cli.app import command, new_app
-from eval_metrics.cli.progress import progress_bar
-from eval_metrics.cli.terminal import emit, render, say, show_notices
-from eval_metrics.files.writer import OutputFile
-
-if TYPE_CHECKING:
-    from eval_metrics.analysis.gating import Verdict
-    from eval_metrics.packs import InputOptions
+from eval_metrics.cli.terminal import emit, render
 
 app = new_app("")
-
-
-@contextmanager
-def _destination(
-    out: Path | None, overwrite: bool, inputs: "InputOptions"
-) -> Iterator[Callable[[str], None]]:
-    if out is None:
-        yield emit
-        return
-    from eval_metrics.packs import find_inputs
-
-    with OutputFile(out, overwrite=overwrite, inputs=find_inputs(inputs).paths()) as file:
-        yield file.write
-
-
-def _show_caveats(result: "eval_metrics.Extraction | eval_metrics.Comparison | Verdict") -> None:
-    show_notices(result.warnings)
-    for cause in result.null_causes:
-        say("null", cause)
 
 
 @command(
@@ -77,91 +49,6 @@ def extract(
         intervals=intervals,
         confidence=confidence,
     )
-
-
-@command(
-    app,
-    "compare",
-    "compare --runs runs --baseline full_loom --format table",
-    "compare --runs a.csv --by model --baseline small --format csv",
-)
-def compare(
-    output_format: options.TableFormat,
-    baseline: Annotated[str, typer.Option(metavar="VALUE", help="The group to compare with.")],
-    inputs: options.Inputs,
-    runs_filter: options.RunsFilter = None,
-    by: Annotated[
-        str, typer.Option(metavar="FIELD", help="The field that names the groups.")
-    ] = "baseline_or_ablation",
-    within: Annotated[
-        str, typer.Option(metavar="FIELDS", help="Compare like with like in these; none pools.")
-    ] = "workload_id",
-    metric: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Only this metric. Repeatable.")
-    ] = None,
-    metric_set: options.MetricSet = "full",
-    confidence: options.Confidence = 0.95,
-    out: options.Out = None,
-    overwrite: options.Overwrite = False,
-) -> None:
-    """Compare each configuration with a baseline, within the workloads that both ran."""
-    with _destination(out, overwrite, inputs) as write:
-        with progress_bar() as progress:
-            result = eval_metrics.compare(
-                **inputs,
-                baseline=baseline,
-                by=by,
-                within=within,
-                metric=metric,
-                metric_set=metric_set or "full",
-                runs_filter=runs_filter,
-                confidence=confidence,
-                progress=progress,
-            )
-        write(views.render(result, output_format, views.comparison, for_terminal=not out))
-    _show_caveats(result)
-
-
-@command(
-    app,
-    "gate",
-    "gate results --require 'TaskSuccessRate >= 0.9'",
-    "gate results --require 'TaskSuccessRate.ci_low >= 0.6'",
-)
-def gate(
-    inputs: options.Inputs,
-    require: Annotated[
-        list[str] | None,
-        typer.Option(metavar="'METRIC >= NUMBER'", help="What must hold. Repeatable."),
-    ] = None,
-    runs_filter: options.RunsFilter = None,
-    group_by: options.GroupBy = None,
-    min_runs: Annotated[
-        int, typer.Option(metavar="N", help="Fail where fewer runs than this are measured.")
-    ] = 1,
-    allow_partial: Annotated[
-        bool, typer.Option("--allow-partial", help="Pass even though some evidence was lost.")
-    ] = False,
-    confidence: options.Confidence = 0.95,
-    output_format: options.GateFormat = "table",
-    out: options.Out = None,
-    overwrite: options.Overwrite = False,
-) -> None:
-    """Exit 1 unless every requirement holds, in every group, on complete evidence."""
-    verdict = answer(
-        eval_metrics.gate,
-        inputs,
-        output_format,
-        out,
-        overwrite,
-        require=require or (),
-        runs_filter=runs_filter,
-        group_by=group_by,
-        min_runs=min_runs,
-        allow_partial=allow_partial,
-        confidence=confidence,
-    )
-    raise typer.Exit(0 if verdict.passed else 1)
 
 
 @command(

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from eval_metrics.cli import analysis
+from eval_metrics.cli import analysis, compare, questions  # noqa: F401
 from eval_metrics.cli.app import new_app
 from eval_metrics.cli.terminal import close_output, emit, open_closed_streams, say
 from eval_metrics.errors import EvalMetricsError, WriteError
@@ -37,9 +37,11 @@ def application(first_argument: str = "") -> typer.Typer:
         "Start with [bold]eval-metrics demo DIR[/bold]. Each command's --help has examples."
     )
     app.callback()(_options)
-    app.add_typer(analysis.app)
     # Typer builds every command that it is given, which would be a tenth of a small extract.
-    if first_argument not in [command.name for command in analysis.app.registered_commands]:
+    commands = [*analysis.app.registered_commands, *questions.app.registered_commands]
+    named = [command for command in commands if command.name == first_argument]
+    app.registered_commands += named or commands
+    if not named:
         from eval_metrics.cli import policies, report, routes
 
         app.add_typer(report.app)

@@ -1,7 +1,7 @@
 """The runs that a filter selects, sorted into groups."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -33,13 +33,14 @@ class Cohorts:
     """The selected runs, sorted into groups. With no fields, there is one cohort.
 
     `of_run` is each run's place in `keys`, or OUTSIDE. `errors` counts each cohort's errored runs,
-    even where they are left out of it.
+    even where they are left out of it, and `of_any_run` places those too.
     """
 
     fields: tuple[str, ...]
     keys: list[tuple[str, ...]]
     of_run: Array
     errors: Array
+    of_any_run: Array
 
     @classmethod
     def of(
@@ -53,9 +54,17 @@ class Cohorts:
             keys = list(zip(*(column.take(examples).tolist() for column in columns), strict=True))
         errored = evidence.runs.errored
         errors = np.bincount(of_run[errored & selected], minlength=len(keys))
-        if not with_errored:
-            of_run[errored] = OUTSIDE
-        return cls(tuple(fields), keys, of_run, errors)
+        counted = of_run if with_errored else np.where(errored, np.int32(OUTSIDE), of_run)
+        return cls(tuple(fields), keys, counted, errors, of_run)
+
+    def narrowed(self, runs: Array, errored: Array) -> "Cohorts":
+        """The same cohorts, with only these of their runs."""
+        errors = self.errors - self.count(errored & ~runs)
+        of_run, of_any_run = np.where(runs, [self.of_run, self.of_any_run], np.int32(OUTSIDE))
+        return Cohorts(self.fields, self.keys, of_run, errors, of_any_run)
+
+    def with_errored(self) -> "Cohorts":
+        return replace(self, of_run=self.of_any_run)
 
     def __len__(self) -> int:
         return len(self.keys)

@@ -1,6 +1,6 @@
 """The one form in which the engine gives a number. Records, differences and cells are views."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +11,12 @@ from eval_metrics.engine.evidence import Evidence
 from eval_metrics.engine.metric import Metric, Observable, Summary
 from eval_metrics.engine.nulls import Cause, Null, Reason
 from eval_metrics.engine.tally import Tally
-from eval_metrics.stats.intervals import NO_INTERVAL, Interval
+from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, NO_INTERVAL, Interval
 from eval_metrics.stats.kinds import COUNT, Sum, Values
 from eval_metrics.stats.sample import Number
 
 _UNGROUPED = Cause("ungrouped output", "", "you", "No run owns a benchmark: leave out --group-by.")
+_ONLY_ERRORS = Cause("runs that did not error", "", "you", "Repeat the runs that errored.")
 _WHOLE_ROWS = Cause(
     "rows that are readable and not shared with other runs",
     "",
@@ -122,11 +123,25 @@ def from_tally(
     )
 
 
+def with_even_weights(estimates: Estimates, tally: Tally, confidence: float | None) -> Estimates:
+    """The estimates when every task weighs the same, however many runs it has."""
+    kind, values, intervals = estimates.metric.kind, dict(estimates.values), {}
+    found = kind.balanced(tally.sample, confidence or DEFAULT_CONFIDENCE)
+    for key in kind.compared_keys:
+        pairs = [each.get(key, (None, NO_INTERVAL)) for each in found]
+        values[key], intervals[key] = [value for value, _ in pairs], [each for _, each in pairs]
+    return replace(estimates, values=values, intervals=intervals if confidence else {})
+
+
 def _causes(metric: Metric, evidence: Evidence, cohorts: Cohorts, unmeasured: Array) -> list[Cause]:
     if not unmeasured.any():
         return [_WHOLE_ROWS]
     assert isinstance(metric.basis, Observable)
     runs = cohorts.selected if unmeasured.all() else cohorts.selected & unmeasured[cohorts.of_run]
+    if metric.counts_faults and runs.any() and metric.basis.is_possible(evidence):
+        runs = runs & ~evidence.runs.errored
+        if not runs.any():
+            return [_ONLY_ERRORS]
     return metric.basis.causes(evidence, runs)
 
 

@@ -15,7 +15,7 @@ from eval_metrics.engine.observations import Observations, RunValues
 from eval_metrics.notices import Notice
 from eval_metrics.runs.fields import Schema
 from eval_metrics.runs.needs import Needs
-from eval_metrics.stats.kinds import COUNT, SCALAR, Distribution, Kind, Rate
+from eval_metrics.stats.kinds import COUNT, SCALAR, Distribution, Kind
 
 if TYPE_CHECKING:
     from eval_metrics.engine.evidence import Evidence
@@ -168,7 +168,9 @@ class Metric:
     """The declaration of a metric.
 
     `our_reading` marks a formula on which the metric's authors are silent or disagree.
-    `is_defined` marks a metric from a user's definitions.
+    `is_defined` marks a metric from a user's definitions. One that `counts_faults` gives no
+    credit to a run that errored, and one that `counts_errors` takes such runs even where
+    `--errors exclude` leaves them out.
     """
 
     number: int | None
@@ -182,6 +184,8 @@ class Metric:
     our_reading: bool = False
     higher_is_better: bool | None = None
     is_defined: bool = False
+    counts_faults: bool = False
+    counts_errors: bool = False
 
     @cached_property
     def columns(self) -> dict[str, str]:
@@ -190,7 +194,7 @@ class Metric:
 
     def unit_of(self, key: str) -> str:
         """'rate' for a share of 0 to 1; else the unit's symbol, or '' for a plain number."""
-        if isinstance(self.kind, Rate):
+        if self.kind.is_share:
             return "rate"
         named = (unit for suffix, unit in _UNIT_OF_SUFFIX.items() if key.endswith(suffix))
         return "" if key == COUNT else next(named, self.unit)

@@ -3,22 +3,21 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 
 from eval_metrics.columns.columns import Array, combinations
 from eval_metrics.columns.filter.condition import Condition
 from eval_metrics.engine.cohorts import Cohorts, labels_of
-from eval_metrics.engine.estimates import Estimates, from_summary, from_tally
-from eval_metrics.engine.evidence import Inputs, read_evidence
+from eval_metrics.engine.errored import without_faultless_errors
+from eval_metrics.engine.estimates import Estimates, from_summary, from_tally, with_even_weights
+from eval_metrics.engine.evidence import TASK_FIELDS, Inputs, read_evidence
 from eval_metrics.engine.metric import Metric, Observable, Summary
 from eval_metrics.engine.observations import Observations
 from eval_metrics.engine.selection import Selection, select
 from eval_metrics.engine.settings import Sampling
 from eval_metrics.engine.tally import Tally
-from eval_metrics.engine.tasks import TASK_FIELDS, Tasks
+from eval_metrics.engine.tasks import Tasks
 from eval_metrics.runs.digests import Digests
 from eval_metrics.runs.needs import Needs
 from eval_metrics.runs.reading import Request
@@ -78,11 +77,8 @@ class Study:
             has_several_inputs=len(inputs.evidence_files()) > 1,
         )
         self.evidence = read_evidence(inputs, metrics, request)
+        # Only the latest are kept: those of every metric together outweigh the evidence.
         self._observations: dict[str, Observations] = {}
-
-    @property
-    def campaign(self) -> Any:
-        return SimpleNamespace(fields=lambda: self.evidence.fields)
 
     @cached_property
     def tasks(self) -> Tasks:
@@ -90,7 +86,8 @@ class Study:
 
     @property
     def system_field(self) -> str:
-        return self.evidence.pack.system_field
+        """The pack's own, unless the inputs were kept apart by their names."""
+        return "system" if self.evidence.runs.has_namespaces else self.evidence.pack.system_field
 
     def samples_tasks(self, choice: Sampling | None = None) -> bool:
         """Whether intervals are about tasks like these, rather than just these."""
@@ -143,23 +140,31 @@ class Study:
         cohorts: Cohorts,
         confidence: float | None = None,
         tasks: Sampling | None = None,
+        *,
+        balanced: bool = False,
     ) -> Estimates:
+        """With `balanced`, each task weighs the same, and a sum is given per run."""
         if isinstance(metric.basis, Summary):
             return from_summary(metric, metric.basis, self.evidence, cohorts)
+        cohorts = cohorts.with_errored() if metric.counts_errors else cohorts
         tally = self.tally(metric, cohorts, tasks)
+        if balanced:
+            estimates = from_tally(metric, tally, self.evidence, cohorts, None)
+            return with_even_weights(estimates, tally, confidence)
         return from_tally(metric, tally, self.evidence, cohorts, confidence)
 
     def tally(self, metric: Metric, cohorts: Cohorts, tasks: Sampling | None = None) -> Tally:
         seen, runs = self.observations(metric), self.evidence.runs
-        return Tally(seen, runs, cohorts, self.tasks.of_run, self.samples_tasks(tasks))
+        cohorts = cohorts.with_errored() if metric.counts_errors else cohorts
+        return Tally(seen, runs, cohorts, self.tasks, self.samples_tasks(tasks))
 
     def observations(self, metric: Metric) -> Observations:
         if metric.name not in self._observations:
             assert isinstance(metric.basis, Observable)
-            # Only the latest are kept: those of every metric together outweigh the evidence.
-            self._observations = {
-                metric.name: metric.basis.observations(metric.kind, self.evidence)
-            }
+            seen = metric.basis.observations(metric.kind, self.evidence)
+            if metric.counts_faults:
+                seen = without_faultless_errors(seen, self.evidence.runs.errored)
+            self._observations = {metric.name: seen}
             self._advance(self._metric_share)
         return self._observations[metric.name]
 

@@ -7,6 +7,7 @@ import numpy as np
 from eval_metrics.columns.columns import Array
 from eval_metrics.engine.cohorts import OUTSIDE, Cohorts
 from eval_metrics.engine.observations import Observations
+from eval_metrics.engine.tasks import Tasks
 from eval_metrics.runs.runs import Runs
 from eval_metrics.stats.sample import Sample
 
@@ -19,7 +20,7 @@ class Tally:
     """
 
     def __init__(
-        self, seen: Observations, runs: Runs, cohorts: Cohorts, task_of_run: Array, sampled: bool
+        self, seen: Observations, runs: Runs, cohorts: Cohorts, tasks: Tasks, sampled: bool
     ) -> None:
         self.seen, self._cohorts = seen, cohorts
         run, cohort = seen.run, cohorts.of_run[seen.run]
@@ -35,7 +36,15 @@ class Tally:
         kept = slice(None) if self.counted.all() else self.counted
         values = tuple(array[kept] for array in seen.values)
         run = run[kept]
-        self.sample = Sample(values, run, cohort[kept], len(cohorts), task_of_run[run], sampled)
+        self.sample = Sample(
+            values,
+            run,
+            cohort[kept],
+            len(cohorts),
+            tasks.of_run[run],
+            sampled,
+            has_tasks=tasks.named > 0,
+        )
 
     @cached_property
     def possible_owners_of_left_out(self) -> Array:
@@ -51,8 +60,3 @@ class Tally:
         """For each cohort, whether something that may be its own was left out."""
         lost: Array = self._cohorts.count(self.possible_owners_of_left_out) > 0
         return lost
-
-    @cached_property
-    def samples(self) -> list[Sample]:
-        """Each cohort's observations."""
-        return self.sample.split()

@@ -6,9 +6,7 @@ import numpy as np
 
 from eval_metrics.columns.columns import Array, Texts, combinations
 from eval_metrics.engine.cohorts import labels_of
-from eval_metrics.engine.evidence import Evidence
-
-TASK_FIELDS = ("workload_id", "task_id")
+from eval_metrics.engine.evidence import TASK_FIELDS, Evidence
 
 
 @dataclass(frozen=True)
@@ -34,15 +32,21 @@ class Tasks:
             if (labels.filled & ~ids.filled).any():
                 ids = ids.without(~ids.filled).or_else(labels) if fields else labels
                 fields.append(name)
-        datasets = labels_of(evidence, "dataset")
+        datasets, versions = (labels_of(evidence, name) for name in ("dataset", "task_version"))
+        return cls.named_by(ids, datasets, versions, tuple(fields))
+
+    @classmethod
+    def named_by(
+        cls, ids: Texts, datasets: Texts, versions: Texts, fields: tuple[str, ...]
+    ) -> "Tasks":
         has_name = ids.filled
         keys = [texts.take(has_name).sort_keys() for texts in (datasets, ids)]
         numbers, examples = combinations(keys)
-        if (versions := labels_of(evidence, "task_version").take(has_name)).filled.any():
-            numbers, examples = _by_version(numbers, versions)
+        if versions.filled.any():
+            numbers, examples = _by_version(numbers, versions.take(has_name))
         of_run = len(examples) + np.cumsum(~has_name) - 1
         of_run[has_name] = numbers
-        return cls(of_run, len(examples), tuple(fields), datasets, ids)
+        return cls(of_run, len(examples), fields, datasets, ids)
 
     def names(self, runs: Array) -> list[str]:
         """The task of each of these runs, led by its dataset where there are several."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from eval_metrics.engine.errored import NoCreditForErrors
 from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.pack import Pending, Supplement
 from eval_metrics.errors import InputError
@@ -80,8 +79,7 @@ class LoomFiles(Supplement):
 def _tables_of(metrics: Sequence[Metric]) -> Tables:
     tables: dict[str, set[str]] = {}
     for metric in metrics:
-        basis = metric.basis.inner if isinstance(metric.basis, NoCreditForErrors) else metric.basis
-        if isinstance(basis, ReadsTelemetry):
+        if isinstance(basis := metric.basis, ReadsTelemetry):
             for table, columns in basis.all_tables.items():
                 tables.setdefault(table, set()).update(columns)
     return tables

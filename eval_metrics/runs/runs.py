@@ -44,6 +44,10 @@ class Runs(Columns):
     def errored(self) -> Array:
         return self["ERRORED"]
 
+    @property
+    def has_namespaces(self) -> bool:
+        return any(source.namespace is not None for source in self._origins.values())
+
     @cached_property
     def _positions(self) -> dict[str, int]:
         return dict(zip(self.text("run_id").tolist(), range(len(self)), strict=True))
@@ -70,7 +74,8 @@ class Runs(Columns):
 
     def place(self, run: int) -> str:
         source, row = self.origin(run)
-        return source.place(row)
+        line = source.line(row)
+        return f"{source.path(row)}:{line}" if line else str(source.path(row))
 
     @cached_property
     def _first_rows(self) -> Array:
@@ -92,12 +97,14 @@ def assemble_runs(
     for name in needs.columns().keys() - columns.keys():
         columns[name] = schema.type_of(name).unrecorded(merged.length)
 
-    judged, scored = np.zeros((2, merged.length), bool)
+    judged, scored, unscored = np.zeros((3, merged.length), bool)
     for source, names, [rows, *_] in zip(sources, outcomes_in, merged.of_rows, strict=True):
         if names:
             is_named = source.ids.filled & source.ids.recorded if source.has_ids else slice(None)
-            (scored if names == ["score"] else judged)[rows[is_named]] = True
+            with_outcome = scored if names == ["score"] else judged
+            (unscored if source.is_unscored else with_outcome)[rows[is_named]] = True
     is_run, errored, passed = decide(Columns(columns), judged, scored, schema, pass_score)
+    is_run |= unscored
     columns |= {"passed": passed, "ERRORED": Column(errored, np.ones_like(errored))}
     if schema.type_of("errored").name == "boolean":
         columns["errored"] = columns["ERRORED"]

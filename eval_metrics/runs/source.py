@@ -26,6 +26,8 @@ class Source:
     has_distinct_ids: bool = False
     namespace: str | None = None
     fills_in: bool = False
+    # Its runs have not been scored yet, so only its `errored` column marks a crash.
+    is_unscored: bool = False
     # What the numbers in `lines` count.
     unit: str = "line"
 

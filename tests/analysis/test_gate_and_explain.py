@@ -136,7 +136,7 @@ def test_metrics_lists_the_registry(cli, output_format):
             [row("route_reasons", decision_started_at="n/a", decision_duration_ns=999)],
             "readable time",
         ),
-        ([decision(50, 999), run("b", "")], None),
+        ([decision(50, 999)], None),
     ],
 )
 def test_evidence_that_was_lost_to_a_bad_cell_is_partial(database, more, doubt):

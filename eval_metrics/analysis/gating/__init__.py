@@ -1,8 +1,11 @@
 """`gate`: hold runs to requirements, or to an earlier result. Lost evidence never passes."""
 
 from collections.abc import Iterable
-from typing import Unpack
+from typing import Any, Unpack
 
+from eval_metrics.analysis import defaults
+from eval_metrics.analysis.gating.pairing import Side
+from eval_metrics.analysis.gating.regression import Tolerance, check_regression
 from eval_metrics.analysis.gating.requirements import Demand, check_requirements
 from eval_metrics.analysis.gating.verdict import Strictness, Verdict
 from eval_metrics.columns.filter import condition as filtering
@@ -11,7 +14,7 @@ from eval_metrics.engine.registry import metrics_of
 from eval_metrics.engine.study import OnProgress, Query, Study
 from eval_metrics.errors import InputError
 from eval_metrics.files.paths import StrPath
-from eval_metrics.packs import InputOptions, find_inputs
+from eval_metrics.packs import InputOptions, find_inputs, with_other_runs
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, check_confidence
 
 __all__ = ["Verdict", "gate"]
@@ -20,6 +23,11 @@ __all__ = ["Verdict", "gate"]
 def gate(
     *paths: StrPath,
     require: str | Iterable[str] = (),
+    against: Any = None,
+    metric: str | Iterable[str] | None = None,
+    margin: float | None = None,
+    max_broke: int | None = None,
+    by: str | None = None,
     runs_filter: str | None = None,
     group_by: str | Iterable[str] | None = None,
     min_runs: int = 1,
@@ -28,15 +36,48 @@ def gate(
     progress: OnProgress | None = None,
     **inputs: Unpack[InputOptions],
 ) -> Verdict:
-    """Check requirements such as 'TaskSuccessRate >= 0.9' in every cohort."""
-    texts = [require] if isinstance(require, str) else list(require)
-    if not texts:
-        raise InputError("There is no requirement. Add one: --require 'TaskSuccessRate >= 0.9'.")
+    """Check requirements such as 'TaskSuccessRate >= 0.9', and that the runs are no worse than
+    those of `against`, which takes whatever `runs` does.
+    """
+    texts, names = ([e] if isinstance(e, str) else list(e or ()) for e in (require, metric))
+    if against is None:
+        _check_without_an_old_result(texts, names or by or (margin, max_broke) != (None, None))
     check_confidence(confidence)
     strictness = Strictness(min_runs, allow_partial, may_pool=group_by in ("none", ["none"]))
     query = Query(filtering.runs_filter(runs_filter), field_names(group_by), confidence)
-    files = find_inputs(inputs, paths)
+    files, by_fields = find_inputs(inputs, paths), defaults.one_field(by)
     demands = [Demand.parse(text, files.registry) for text in texts]
-    metrics = metrics_of(demand.column for demand in demands)
-    study = Study(files, metrics, query.group_by, [query.condition], progress=progress)
-    return check_requirements(study, demands, query, strictness)
+    required = metrics_of(demand.column for demand in demands)
+    if against is None:
+        study = Study(files, required, query.group_by, [query.condition], progress=progress)
+        return check_requirements(study, demands, query, strictness)
+
+    columns = [c for name in names for c in defaults.compared_columns(files.registry, name)]
+    tolerance = Tolerance(margin, max_broke, confidence)
+    tolerance.check(columns)
+    compared = metrics_of(columns) or defaults.headline_metrics(files.registry)
+    fields = [*query.group_by, *by_fields, *defaults.design_fields(files.registry), "outage"]
+    old_files = find_inputs(with_other_runs(inputs, against))
+    old = Side.of(Study(old_files, compared, fields, [query.condition]), query, by_fields)
+    study = Study(files, [*compared, *required], fields, [query.condition], progress=progress)
+    new = Side.of(study, query, by_fields)
+    if not columns:
+        choices = {defaults.headline(s.study, s.all_runs.selected).name for s in (new, old)}
+        columns = [files.registry.column(choices.pop() if len(choices) == 1 else defaults.SCORE)]
+        tolerance.check(columns)
+    verdict = check_regression(new, old, columns, tolerance, strictness)
+    if not demands:
+        return verdict
+    return verdict.together_with(check_requirements(study, demands, query, strictness))
+
+
+def _check_without_an_old_result(requirements: list[str], has_its_options: object) -> None:
+    if has_its_options:
+        raise InputError(
+            "--metric, --margin, --max-broke and --by need an old result. Add --against OLD."
+        )
+    if not requirements:
+        raise InputError(
+            "There is no requirement. Add one, as --require 'TaskSuccessRate >= 0.9', or name an "
+            "old result to compare with, as --against OLD."
+        )

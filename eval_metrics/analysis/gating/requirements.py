@@ -11,8 +11,6 @@ from eval_metrics.errors import InputError
 from eval_metrics.stats.gate import Requirement, check_threshold
 from eval_metrics.stats.sample import Number
 
-_BOUNDS = ("ci_low", "ci_high")
-
 
 class Demand(NamedTuple):
     """A requirement on a column's value or, with a `bound`, on one end of its interval."""
@@ -24,9 +22,7 @@ class Demand(NamedTuple):
     @classmethod
     def parse(cls, text: str, registry: Registry) -> "Demand":
         requirement = Requirement.parse(text)
-        name, _, suffix = requirement.metric.rpartition(".")
-        bound = suffix if suffix in _BOUNDS else None
-        column = registry.column(name if bound else requirement.metric)
+        column, bound = registry.column(requirement.column), requirement.bound
         if bound and column.key not in column.metric.kind.estimated_keys:
             raise InputError(f"{column.name} has no interval. Leave out .{bound}.")
         is_rate = column.metric.unit_of(column.key) == "rate"

@@ -1,18 +1,22 @@
 """What a gate found."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
+from eval_metrics.analysis.views.gate import gate_view
 from eval_metrics.analysis.views.wording import group_name
 from eval_metrics.engine.cohorts import Cohorts
 from eval_metrics.engine.estimates import Estimates
 from eval_metrics.engine.metric import Summary
+from eval_metrics.engine.registry import MetricColumn
 from eval_metrics.engine.study import Study
 from eval_metrics.errors import InputError, counted
 from eval_metrics.notices import Notice
 from eval_metrics.present.result import Result
 from eval_metrics.present.view import Check, View
+from eval_metrics.stats.contrasts import Contrast
+from eval_metrics.stats.regression import Drop
 from eval_metrics.stats.sample import Number
 
 
@@ -82,6 +86,7 @@ class Finding(NamedTuple):
     actual: Number | None
     faults: Sequence[str]
     detail: str
+    is_of_a_change: bool = False
 
     @property
     def check(self) -> Check:
@@ -90,13 +95,73 @@ class Finding(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Change:
+    """How one metric moved in one group, as new minus old, on the tasks that both sides ran.
+
+    `detectable` is about the smallest drop that the comparison would have shown.
+    """
+
+    column: MetricColumn = field(repr=False, compare=False)
+    confidence: float = field(repr=False)
+    metric: str
+    group: dict[str, str]
+    difference: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+    p_adjusted: float | None = None
+    value: float | None = None
+    old_value: float | None = None
+    detectable: float | None = None
+    tasks: int = 0
+    runs: int = 0
+    tasks_sampled: bool = False
+
+    def measured(self, contrast: Contrast, drop: Drop) -> "Change":
+        return replace(
+            self,
+            difference=contrast.difference,
+            low=contrast.bounds[0],
+            high=contrast.bounds[1],
+            p_value=contrast.p_value,
+            p_adjusted=drop.p_adjusted,
+            value=contrast.value,
+            old_value=contrast.baseline_value,
+            detectable=drop.detectable,
+            tasks=contrast.tasks,
+            runs=contrast.n + contrast.baseline_n,
+            tasks_sampled=contrast.tasks_sampled,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
+
+
+@dataclass(frozen=True)
 class Verdict(Result):
-    """The result of `gate`. It is false when the gate fails, so that it can be asserted."""
+    """The result of `gate`. It is false when the gate fails, so that it can be asserted.
+
+    Against an old result it has `changes`, and the names of the tasks by what became of them.
+    """
 
     findings: list[Finding] = field(repr=False)
     errors: int
     warnings: list[Notice]
     null_causes: list[str]
+    changes: list[Change] | None = None
+    broke: list[str] = field(default_factory=list)
+    fixed: list[str] = field(default_factory=list)
+    flaky: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    errored: list[str] = field(default_factory=list)
+
+    def together_with(self, other: "Verdict") -> "Verdict":
+        return replace(
+            self,
+            findings=self.findings + other.findings,
+            warnings=list(dict.fromkeys(self.warnings + other.warnings)),
+            null_causes=list(dict.fromkeys(self.null_causes + other.null_causes)),
+        )
 
     @property
     def violations(self) -> list[Violation]:
@@ -112,19 +177,13 @@ class Verdict(Result):
         return self.passed
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "passed": self.passed,
-            "violations": list(map(asdict, self.violations)),
-            "errors": self.errors,
-            "warnings": [warning.to_dict() for warning in self.warnings],
-        }
+        found: dict[str, Any] = {"passed": self.passed}
+        found["violations"] = list(map(asdict, self.violations))
+        if self.changes is not None:
+            found["changes"] = [change.to_dict() for change in self.changes]
+            kinds = ("broke", "fixed", "flaky", "missing", "errored")
+            found |= {kind: getattr(self, kind) for kind in kinds}
+        return found | {"errors": self.errors, "warnings": [w.to_dict() for w in self.warnings]}
 
     def view(self) -> View:
-        checks = counted(len(self.findings), "check")
-        failed = f"Gate failed: {len(self.violations):,} of {checks}."
-        answer = f"Gate passed: {checks}." if self.passed else failed
-        if self.errors:
-            answer += f" {counted(self.errors, 'run')} errored."
-        return View(
-            "Gate", [answer], checks=[f.check for f in self.findings], warnings=self.warnings
-        )
+        return gate_view(self)

@@ -1,10 +1,11 @@
 """The phrases and number formats that the views of several results share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from eval_metrics.engine.registry import MetricColumn
-from eval_metrics.errors import counted
+from eval_metrics.errors import counted, listed
 from eval_metrics.present.numbers import NumberFormat, level
+from eval_metrics.stats.intervals import scope
 from eval_metrics.stats.kinds import COUNT
 
 
@@ -22,9 +23,15 @@ def intervals_note(confidence: float, *, sampled: bool, tasks: int, runs: int) -
     lead = f"Brackets hold {level(confidence)} intervals"
     if not tasks:
         return f"{lead}, from {counted(runs, 'run')}, each of which is taken as a task of its own."
-    about = "for tasks like these" if sampled and tasks > 1 else "for just these tasks"
-    return f"{lead} {about}, from {counted(tasks, 'task')} and {counted(runs, 'run')}."
+    return f"{lead} {scope(tasks, runs, sampled)}."
 
 
 def group_name(group: Mapping[str, str]) -> str:
     return ", ".join(f"{field}={value}" for field, value in group.items())
+
+
+def in_words(names: Sequence[str], most: int = 6) -> str:
+    """A list for a sentence: a, b and c."""
+    if len(names) > most:
+        return listed(names, most)
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -29,7 +29,6 @@ class Condition:
         source: str,
         *,
         if_unknown: str = "",
-        is_definition: bool = False,
     ) -> None:
         self.fragment = fragment
         self._source = source

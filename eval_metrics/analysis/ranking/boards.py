@@ -1,0 +1,165 @@
+"""Leaderboards: the systems of each group, on the tasks that all of them ran."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from eval_metrics.columns.columns import Array
+from eval_metrics.engine.cohorts import Cohorts
+from eval_metrics.engine.metric import Metric
+from eval_metrics.engine.registry import MetricColumn
+from eval_metrics.engine.settings import Sampling
+from eval_metrics.engine.study import Study
+from eval_metrics.stats.ranks import Standings, rank_cohorts
+from eval_metrics.stats.sample import Sample
+
+
+@dataclass(frozen=True)
+class Place:
+    """One system's row. Its true rank lies from `rank_low` to `rank_high`, where 1 is the best."""
+
+    system: str
+    value: float | None
+    low: float | None
+    high: float | None
+    rank_low: int | None
+    rank_high: int | None
+    tasks: int
+    runs: int
+    errors: int
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two systems of a board, the better placed first. The difference is a minus b."""
+
+    a: str
+    b: str
+    difference: float
+    low: float | None
+    high: float | None
+    p_value: float | None
+    p_adjusted: float | None
+    shown: bool
+
+
+@dataclass(frozen=True)
+class Board:
+    """The systems of one group, best first. One that has no value comes last.
+
+    `cohorts` has each system's runs on the shared tasks. The tasks and runs that are left out are
+    those which some of the systems lack.
+    """
+
+    group: dict[str, str]
+    rows: list[Place]
+    pairs: list[Pair]
+    tasks_left_out: int
+    runs_left_out: int
+    tasks_sampled: bool
+    cohorts: Cohorts = field(repr=False, compare=False)
+
+    @property
+    def contenders(self) -> list[Place]:
+        """The systems that no other is shown to beat."""
+        return [row for row in self.rows if row.rank_low == 1]
+
+    @property
+    def leader(self) -> Place | None:
+        """The system that is shown to beat every other, if there is one."""
+        is_ranked = len(self.rows) > 1 and all(row.value is not None for row in self.rows)
+        return self.rows[0] if is_ranked and self.rows[0].rank_high == 1 else None
+
+    def cohort_of(self, row: Place) -> int:
+        return self.cohorts.keys.index((row.system,))
+
+
+def boards(
+    study: Study,
+    column: MetricColumn,
+    selected: Array,
+    by: str,
+    group_by: Sequence[str],
+    confidence: float,
+    tasks: Sampling | None = None,
+) -> list[Board]:
+    """A board for each group that has runs."""
+    groups = Cohorts.of(study.evidence, selected, group_by, with_errored=True)
+    return [
+        _board(study, column, dict(zip(group_by, key, strict=True)), own, by, confidence, tasks)
+        for at, key in enumerate(groups.keys)
+        if (own := groups.of_run == at).any()
+    ]
+
+
+def on_frontier(
+    costs: Sequence[float | None], qualities: Sequence[float | None]
+) -> list[bool | None]:
+    """For each system, whether no other is both as cheap and as good, and better in one way."""
+    points = list(zip(costs, qualities, strict=True))
+    known = [
+        (cost, quality) for cost, quality in points if cost is not None and quality is not None
+    ]
+    return [
+        None
+        if cost is None or quality is None
+        else not any(c <= cost and q >= quality and (c, q) != (cost, quality) for c, q in known)
+        for cost, quality in points
+    ]
+
+
+def _board(
+    study: Study,
+    column: MetricColumn,
+    group: dict[str, str],
+    selected: Array,
+    by: str,
+    confidence: float,
+    tasks: Sampling | None,
+) -> Board:
+    metric, everything = column.metric, study.cohorts(selected, [by])
+    sample = study.tally(metric, everything, tasks).sample
+    is_shared = _on_shared_tasks(study, metric.kind.counted(sample), selected)
+    standings = rank_cohorts(
+        metric.kind,
+        sample,
+        column.key,
+        higher_is_better=metric.higher_is_better is not False,
+        by_task=bool(study.tasks.named),
+        confidence=confidence,
+    )
+    cohorts = everything.narrowed(is_shared, study.evidence.runs.errored)
+    names, lost = [name for (name,) in cohorts.keys], everything.selected & ~is_shared
+    pairs = [
+        Pair(names[a], names[b], c.difference, *c.bounds, c.p_value, p_adjusted, shown)
+        for a, b, c, p_adjusted, shown in standings.pairs
+    ]
+    sampled = any(row.interval.tasks_sampled for row in standings.rows)
+    rows = _places(standings, cohorts)
+    return Board(group, rows, pairs, study.tasks.count(lost), int(lost.sum()), sampled, cohorts)
+
+
+def shared_runs(study: Study, metric: Metric, selected: Array, by: str) -> Array:
+    """The selected runs that a board of this metric counts."""
+    sample = study.tally(metric, study.cohorts(selected, [by])).sample
+    return _on_shared_tasks(study, metric.kind.counted(sample), selected)
+
+
+def _on_shared_tasks(study: Study, sample: Sample, selected: Array) -> Array:
+    """For each run, whether every system that has a value has one for its task."""
+    if not study.tasks.named or not len(sample):
+        return selected
+    is_shared: Array = selected & np.isin(study.tasks.of_run, sample.on_shared_tasks().task)
+    return is_shared
+
+
+def _places(standings: Standings, cohorts: Cohorts) -> list[Place]:
+    errors, sizes, places = cohorts.errors.tolist(), cohorts.sizes.tolist(), {}
+    for at, value, interval, best, worst in standings.rows:
+        counts = interval.tasks or interval.n, interval.n, errors[at]
+        name = cohorts.keys[at][0]
+        places[at] = Place(name, value, interval.low, interval.high, best, worst, *counts)
+    for at, (name,) in enumerate(cohorts.keys):
+        places.setdefault(at, Place(name, None, None, None, None, None, 0, sizes[at], errors[at]))
+    return list(places.values())

@@ -1,0 +1,118 @@
+from xml.etree import ElementTree
+
+import pytest
+from scipy.stats import binomtest
+
+from eval_metrics import InputError, gate
+
+
+@pytest.fixture
+def side(file):
+    def write(name, tasks, header="task_id,passed", lead=""):
+        """A text for each task, with a 1, a 0 or an e for each of its trials."""
+        rows = (
+            f"{lead}t{task},{'error' if outcome == 'e' else outcome}\n"
+            for task, trials in enumerate(tasks)
+            for outcome in trials
+        )
+        return file(f"{name}.csv", f"{header}\n" + "".join(rows))
+
+    return write
+
+
+def test_a_drop_that_is_shown_fails(side, cli):
+    new, old = side("new", "0" * 9 + "1" * 21), side("old", "1" * 29 + "0")
+    outcome = cli("gate", new, "--against", old, "--format", "json")
+    [change] = outcome.json["changes"]
+    assert (outcome.code, change["difference"]) == (1, pytest.approx(-8 / 30))
+    assert change["p_value"] == pytest.approx(binomtest(1, 10).pvalue)
+    assert change["low"] < change["difference"] < change["high"] < 0
+    assert (len(outcome.json["broke"]), outcome.json["fixed"]) == (9, ["t29"])
+    assert gate(old, against=new)
+
+
+def test_a_drop_that_is_not_shown_passes_and_says_what_could_be_missed(side):
+    new, old = side("new", "00" + "1" * 28), side("old", "1" * 30)
+    verdict = gate(new, against=old)
+    assert verdict
+    assert "could have been missed" in verdict.to_text()
+    assert not gate(new, against=old, margin=0.1)
+    assert gate(new, against=old, margin=0.3)
+    assert not gate(new, against=old, max_broke=1)
+    assert gate(new, against=old, max_broke=2)
+
+
+def test_tasks_are_told_apart_by_what_became_of_them(side):
+    new = side("new", ["00", "11", "10", "11", "ee"])
+    verdict = gate(new, against=side("old", ["11", "00", "11", "11", "11", "00"]))
+    found = verdict.broke, verdict.fixed, verdict.flaky, verdict.missing, verdict.errored
+    assert found == (["t0", "t4"], ["t1"], ["t2"], ["t5"], ["t4"])
+
+
+def test_dropping_the_hard_tasks_is_no_way_to_pass(side):
+    new, old = side("new", "1111"), side("old", "111100")
+    assert "lacks 2 tasks (t4, t5)" in gate(new, against=old).violations[0].reason
+    assert gate(new, against=old, allow_partial=True)
+    assert not gate(side("none", ""), against=old, allow_partial=True)
+
+
+def test_an_outage_is_no_regression_but_does_not_pass(file, side):
+    rows = "".join(f"t{n},{'' if n < 8 else 1},{n < 8}\n" for n in range(20))
+    new, old = file("new.csv", f"task_id,passed,outage\n{rows}"), side("old", "1" * 20)
+    verdict = gate(new, against=old)
+    assert (verdict.broke, len(verdict.errored), verdict.changes[0].difference) == ([], 8, 0)
+    assert "8 calls failed" in verdict.violations[0].reason
+
+
+def test_a_rise_in_cost_is_the_drop(file):
+    def costs(name, scale):
+        rows = "".join(f"t{n},true,{scale * (n + 1)}\n" for n in range(20))
+        return file(name, f"task_id,passed,cost_usd\n{rows}")
+
+    dear, cheap = costs("dear.csv", 2), costs("cheap.csv", 1)
+    assert gate(dear, against=cheap, metric="MeanCost").changes[0].difference == 10.5
+    assert not gate(dear, against=cheap, metric="MeanCost")
+    assert gate(cheap, against=dear, metric="MeanCost")
+
+
+def test_several_systems_are_matched_by_name(file):
+    def both(name, **passes):
+        rows = (f"{s},t{n},{n < count}\n" for s, count in passes.items() for n in range(20))
+        return file(name, "system,task_id,passed\n" + "".join(rows))
+
+    old = both("old.csv", a=20, b=2, c=5)
+    verdict = gate(both("new.csv", a=2, b=20), against=old)
+    assert [(v.group["system"], v.actual) for v in verdict.violations] == [("a", -0.9), ("c", None)]
+    assert gate(both("one.csv", b=3), against=old)
+    with pytest.raises(InputError, match="Name them alike"):
+        gate(both("other.csv", x=3), against=old)
+
+
+def test_runs_of_one_id_are_one_task_where_no_field_names_tasks(file):
+    new, old = (
+        file(f"{n}.csv", f"run_id,passed\na,{n == 'old'}\nb,true\n") for n in ("new", "old")
+    )
+    assert gate(new, against=old).broke == ["a"]
+
+
+def test_it_combines_with_requirements_and_writes_junit(side, cli):
+    new, old = side("new", "1" * 8 + "00"), side("old", "1" * 8 + "00")
+    options = "--require", "TaskSuccessRate.ci_low >= 0.6", "--format", "junit"
+    outcome = cli("gate", new, "--against", old, *options)
+    cases = list(ElementTree.fromstring(outcome.out).iter("testcase"))
+    assert (outcome.code, [case.find("failure") is None for case in cases]) == (1, [True, False])
+    assert "the bound is 0.490" in cases[1].find("failure").get("message")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"margin": 2}, "as a fraction"),
+        ({"margin": -1}, "size of a drop"),
+        ({"against": None, "margin": 0.1}, "Add --against"),
+    ],
+)
+def test_a_mistake_in_the_options_is_named(side, options, cause):
+    path = side("runs", "10")
+    with pytest.raises(InputError, match=cause):
+        gate(path, **{"against": path} | options)
