@@ -15,6 +15,7 @@ import pytest
 from eval_metrics.report import build, verify
 from eval_metrics.report.provenance.mismatches import Mismatch
 from eval_metrics.report.provenance.version_1 import revisions
+from eval_metrics.report.provenance.version_1.digests import has_second_header
 from tests.report.support import edit, text
 
 
@@ -163,3 +164,10 @@ def test_the_reason_fits_the_cell(column, stored_row, changed, reason):
     assert (
         revisions.reason_for(Mismatch("", column, stored_row, stored_row | changed), {}) == reason
     )
+
+
+def test_a_second_header_in_another_order_is_noticed(file):
+    rows = "run_id,passed,dry_run\nr1,1,0\n{}\nr2,1,0\n"
+    assert not has_second_header(file("same.csv", rows.format("run_id,passed,dry_run")))
+    assert has_second_header(file("other.csv", rows.format("run_id,dry_run,passed")))
+    assert not has_second_header(file("runs.jsonl", '{"run_id": "r1"}'))

@@ -77,6 +77,16 @@ class Digester:
         return {*_FRACTIONAL, *(name for name in types if types[name] in ("number", "duration"))}
 
 
+def has_second_header(path: Path) -> bool:
+    """Whether a header in another order was taken for a row, and the rows after it misread."""
+    try:
+        with open_text(path, MAX_TABLE_BYTES) as file:
+            records = _csv_records(iter(file), _HEADER_NAMES["runs"], set())
+            return any("run_id" in map(str.lower, map(str, each.values())) for each in records)
+    except (InputError, ValueError, csv.Error):
+        return False
+
+
 def _of_file(path: Path, header_names: Collection[str] | None, seen: set[str]) -> dict[str, str]:
     """`seen` is told of the file's columns."""
     if header_names is None:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 
 from eval_metrics.errors import InputError
 from eval_metrics.files.writer import encoded
@@ -13,7 +14,7 @@ from eval_metrics.report.provenance.mismatches import TOLERANCE, Sheet, in_sheet
 from eval_metrics.report.provenance.outcome import Change, Revision
 from eval_metrics.report.provenance.sources import Sources
 from eval_metrics.report.provenance.version_1 import revisions
-from eval_metrics.report.provenance.version_1.digests import Digester
+from eval_metrics.report.provenance.version_1.digests import Digester, has_second_header
 from eval_metrics.report.provenance.version_1.inputs import SCANNED_SUFFIXES, definitions, scanned
 
 _RENAMED_COLUMNS = {"rehearsals": "dry_runs"}
@@ -65,6 +66,12 @@ def compare(
     """A difference is a revision only if nothing was changed and a correction bears on it."""
     expected = {f"{each.stem}.csv": encoded(sheet(each)) for each in contents.exhibits}
     own_metrics, _ = definitions(manifest.sources)
+
+    @cache
+    def fallback() -> str | None:
+        paths = map(manifest.sources.locate, scanned(manifest.sources, "runs"))
+        return revisions.SECOND_HEADER if any(map(has_second_header, paths)) else None
+
     for name, message in manifest.unmatched_files(expected):
         if inputs_have_changed:
             yield Change("file", name, message)
@@ -77,7 +84,7 @@ def compare(
             for each in (stored, now)
         )
         for mismatch in in_sheet(stored, now, TOLERANCE, _WORDED_COLUMNS):
-            reason = revisions.reason_for(mismatch, own_metrics)
+            reason = revisions.reason_for(mismatch, own_metrics) or fallback()
             if reason and not inputs_have_changed and name not in edited:
                 yield Revision(name, mismatch.message, reason)
             else:

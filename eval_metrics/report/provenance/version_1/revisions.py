@@ -15,7 +15,7 @@ INTERVALS = (
 )
 COMPARISONS = (
     "Comparisons are now paired by task, keep experiments, kinds of fault and stages apart, and "
-    "test sparse counts exactly."
+    "have corrected tests."
 )
 TELEMETRY = (
     "Telemetry now counts only where it was being recorded, where its rows have an owner, and "
@@ -23,11 +23,13 @@ TELEMETRY = (
 )
 READING = (
     "Files are now read more exactly: NA and its like are empty, stand-in values are no "
-    "measurements, letter case is ignored, and numbers are compared as numbers."
+    "measurements, letter case is ignored, numbers are compared as numbers, and the names of "
+    "Loom's files fill in what no source records."
 )
+SECOND_HEADER = "The rows after a second header, in another order, are now read by that header."
 OTHER_RUNS = (
-    "Which tables and figures have values has changed, since errored runs now count, dry runs do "
-    "not, and files are read more exactly."
+    "The layout now gives other tables and figures: errored runs count, dry runs do not, and the "
+    "names of Loom's files fill in the experiment and the configuration."
 )
 REFUSED = "These inputs are now refused, so their numbers cannot be made again."
 
@@ -71,9 +73,10 @@ def _is_counted(count: str | None) -> bool:
 
 
 def _is_plain(metric: str, own_metrics: Mapping[str, Section]) -> bool:
-    """Whether it reads no text, so that the same runs must give the same value."""
+    """Whether it reads no text or time, so that the same runs must give the same value."""
     if metric in own_metrics:
-        return "numerator" not in own_metrics[metric] and "where" not in own_metrics[metric]
+        own = own_metrics[metric]
+        return "where" not in own and own.text("of", "").lower() not in ("", "run_seconds")
     return metric == _PLAIN_METRIC
 
 
