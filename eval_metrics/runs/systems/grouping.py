@@ -1,5 +1,6 @@
 """Which parts are one system. When in doubt they stay apart, since pooling hides a difference."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,17 @@ class System(NamedTuple):
     path: Path | None = None
 
 
+class _Crowding(NamedTuple):
+    """How many parts were given through each path, and how many lie in each folder."""
+
+    origins: Counter[Path]
+    folders: Counter[Path]
+
+    @classmethod
+    def of(cls, parts: list[Part]) -> "_Crowding":
+        return cls(Counter(p.origin for p in parts), Counter(p.path.parent for p in parts))
+
+
 def group_by(parts: Iterable[Part], key: Callable[[Part], Hashable]) -> list[list[Part]]:
     groups: dict[Hashable, list[Part]] = {}
     for part in parts:
@@ -24,14 +36,16 @@ def group_by(parts: Iterable[Part], key: Callable[[Part], Hashable]) -> list[lis
 def systems_of(parts: list[Part]) -> list[System]:
     """The systems among parts to which the user gave no name."""
     parts = sorted(parts, key=lambda part: (part.origin, part.path.parent, part.path))
-    systems = []
+    systems, everywhere = [], _Crowding.of(parts)
     for alike in group_by(parts, lambda part: part.system or (part.kind,)):
         if alike[0].system:
             groups, rest = _split_by_model(alike)
             systems += [System(rest)] if rest else []
+            crowding = _Crowding.of(alike)
         else:
             groups = _join_places([g for place in _places(alike) for g in _split_place(place)])
-        systems += [System(group, _path_of(group, alike)) for group in groups]
+            crowding = everywhere
+        systems += [System(group, _path_of(group, crowding)) for group in groups]
     return systems
 
 
@@ -105,15 +119,14 @@ def _join_places(groups: list[list[Part]]) -> list[list[Part]]:
     return joined
 
 
-def _path_of(group: list[Part], alike: list[Part]) -> Path:
+def _path_of(group: list[Part], crowding: _Crowding) -> Path:
     """The widest folder that holds this system and no other, or else its own file."""
-    first, own = group[0], set(group)
-    others = [part for part in alike if part not in own]
-    if len({part.origin for part in group}) == 1 and all(p.origin != first.origin for p in others):
+    first, own = group[0], _Crowding.of(group)
+    if own.origins[first.origin] == crowding.origins[first.origin] == len(group):
         return first.origin
     if len({part.path for part in group}) == 1:
         return first.path
-    if all(part.path.parent != first.path.parent for part in others):
+    if own.folders[first.path.parent] == crowding.folders[first.path.parent]:
         return first.path.parent
     is_series = len({part.series for part in group}) == 1
     return first.path.with_name(first.series) if is_series and first.series else first.path

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -43,16 +44,16 @@ class Part:
     def __post_init__(self) -> None:
         self.path, self.given = absolute(self.path), absolute(self.given)
 
-    @property
+    @cached_property
     def origin(self) -> Path:
         """The folder that was given, if this was found by searching it, and otherwise itself."""
-        return self.given if self.given in self.path.parents else self.path
+        return self.given if self.path.is_relative_to(self.given) else self.path
 
     @property
     def is_one_run(self) -> bool:
         return self.kind is None and self.size == 1
 
-    @property
+    @cached_property
     def series(self) -> str:
         return series_of(name_of(self.path))
 
