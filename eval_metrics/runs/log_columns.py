@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -87,7 +87,8 @@ def _source(logs: list[NamedLog], outcome: str | None, request: "Request") -> So
         values["system"] = [system] * len(log.runs)
         builder.add(file, {name: _cells(values[name]) for name in types.keys() & values})
     paths = [each.log.path for each in logs]
-    return Source(builder.build(), paths, None, frozenset(offered), namespace=logs[0].namespace)
+    source = Source(builder.build(), paths, offered=frozenset(offered), namespace=logs[0].namespace)
+    return replace(source, is_unscored=outcome is None)
 
 
 def _cells(values: Any) -> Cells:

@@ -67,6 +67,8 @@ def test_a_glob_may_name_what_a_harness_leaves_beside_its_logs(file, tmp_path):
 
 def test_a_report_inside_the_folder_is_no_input(file, tmp_path):
     file("runs.csv", one_run("a"))
-    file("out/manifest.json", '{"format": "eval-metrics report", "tool_version": "1", "outputs": {}}')
+    file(
+        "out/manifest.json", '{"format": "eval-metrics report", "tool_version": "1", "outputs": {}}'
+    )
     file("out/runs.csv", one_run("a"))
     assert not doubts(tmp_path)

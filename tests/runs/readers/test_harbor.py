@@ -30,7 +30,9 @@ def test_a_timed_out_agent_keeps_its_reward_and_an_invalid_one_is_an_error(tmp_p
 
 def test_an_older_job_counts_an_error_as_we_do(tmp_path):
     trials = [{k: v for k, v in each.items() if k != "reward_valid"} for each in TRIALS]
-    job = write_harbor(tmp_path, trials, evals={"scout__small__chores": {"metrics": [{"mean": 1 / 3}]}})
+    job = write_harbor(
+        tmp_path, trials, evals={"scout__small__chores": {"metrics": [{"mean": 1 / 3}]}}
+    )
     assert tally(job) == {"scout/small": (3, 1, 1 / 3)}
     assert not doubts(job)
     assert "runs.harness_figure" not in warnings(runs=job)
@@ -68,4 +70,6 @@ def test_a_lost_or_broken_trial_is_partial(tmp_path):
 def test_a_job_that_disagrees_with_its_trials_is_partial(tmp_path):
     stats = {"scout__small__chores": {"reward_stats": {"reward": {"0.0": ["x", "y"]}}}}
     assert "runs.log_disagrees" in doubts(write_harbor(tmp_path / "a", TRIALS, evals=stats))
-    assert "runs.log_unfinished" in doubts(write_harbor(tmp_path / "b", TRIALS, n_cancelled_trials=1))
+    assert "runs.log_unfinished" in doubts(
+        write_harbor(tmp_path / "b", TRIALS, n_cancelled_trials=1)
+    )

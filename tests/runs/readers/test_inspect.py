@@ -77,7 +77,9 @@ def test_an_unfinished_log_is_read_and_is_partial(tmp_path, name, status, words)
 
 def test_a_log_that_disagrees_with_its_samples_is_partial(tmp_path):
     edited = write_inspect(tmp_path / "a.eval", graded("C", "C"), accuracy=0.5)
-    assert "states 0.5 as its accuracy, but its trials give 1" in doubts(edited)["runs.log_disagrees"]
+    assert (
+        "states 0.5 as its accuracy, but its trials give 1" in doubts(edited)["runs.log_disagrees"]
+    )
     short = write_inspect(tmp_path / "b.eval", graded("C", "C"), accuracy=1, total=3)
     assert "2 of its 3 trials" in doubts(short)["runs.log_unfinished"]
 

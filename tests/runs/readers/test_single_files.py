@@ -49,7 +49,9 @@ def test_the_tasks_of_two_domains_are_not_the_same(tmp_path):
 
 
 def test_repeats_of_a_promptfoo_test_are_trials_of_one_task(tmp_path):
-    rows = [promptfoo_row("a", n % 2, success) for n, success in enumerate([True, False, True, None])]
+    rows = [
+        promptfoo_row("a", n % 2, success) for n, success in enumerate([True, False, True, None])
+    ]
     path = write_promptfoo(tmp_path / "out.json", rows)
     assert sorted(tally(path, "task_id").values()) == [(2, 0, 1), (2, 1, 0)]
     found = record(runs=path)

@@ -32,7 +32,12 @@ def test_agents_with_the_same_metadata_are_told_apart_by_their_folders(tmp_path)
 
 
 def test_runs_in_one_folder_are_repeats_only_if_nothing_tells_them_apart(tmp_path):
-    runs = {"r1": "lab/small-4-0", "r2": "lab/small-4-20260101", "r3": "lab/big", "after": "lab/big"}
+    runs = {
+        "r1": "lab/small-4-0",
+        "r2": "lab/small-4-20260101",
+        "r3": "lab/big",
+        "after": "lab/big",
+    }
     for name, model in runs.items():
         write_terminal_bench(tmp_path / name, {"a": [True]}, model_name=model)
     assert sizes(tmp_path) == {"after": 1, "r": 2, "r3": 1}
