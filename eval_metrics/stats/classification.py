@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from eval_metrics.stats.contrasts.paired import paired_test
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, Interval
 from eval_metrics.stats.kinds import SCALAR, Mean, Rate
 from eval_metrics.stats.sample import Sample
@@ -114,15 +115,15 @@ def calibration(confidences: Sequence[float], hits: Sequence[bool]) -> Calibrati
     return Calibration(len(stated), gap / len(stated), brier, bins)
 
 
-def mcnemar_p(only_first: int, only_second: int) -> float:
-    """McNemar's exact two-sided p-value, from the items that only one of two got right."""
-    fewer, more = sorted((only_first, only_second))
-    if more - fewer <= 1:
-        return 1.0
-    from scipy.special import betainc
-
-    # The chance of `fewer` heads or fewer from a fair coin.
-    return 2 * float(betainc(more, fewer + 1, 0.5))
+def paired_change(
+    old: Sequence[bool], new: Sequence[bool], confidence: float
+) -> tuple[Interval, float]:
+    """The interval of new minus old accuracy on the same items, and McNemar's exact p-value."""
+    if len(old) < 2:
+        return Interval(None, None, len(old), "too few items"), 1.0
+    found = paired_test(np.array(new, float), np.array(old, float), confidence, are_shares=True)
+    assert found.p_value is not None
+    return Interval(*found.bounds, len(old), found.method), found.p_value
 
 
 def _value(kind: Rate | Mean, sample: Sample) -> float:

@@ -69,8 +69,10 @@ def test_calibration_error_weighs_bins_that_hold_their_upper_edge():
 )
 def test_mcnemar_is_the_exact_binomial_test(first, second):
     reference = binomtest(first, first + second).pvalue
-    assert classification.mcnemar_p(first, second) == pytest.approx(reference, rel=1e-9)
+    old = [True] * first + [False] * second
+    _, p_value = classification.paired_change(old, [not hit for hit in old], 0.95)
+    assert p_value == pytest.approx(reference, rel=1e-9)
 
 
 def test_no_disagreement_is_no_evidence():
-    assert classification.mcnemar_p(0, 0) == 1
+    assert classification.paired_change([True, False], [True, False], 0.95)[1] == 1

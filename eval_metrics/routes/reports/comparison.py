@@ -6,11 +6,12 @@ from typing import Any
 from eval_metrics.errors import counted
 from eval_metrics.notices import Notice
 from eval_metrics.present.formats import Scalar
-from eval_metrics.present.numbers import p_equals, percent
+from eval_metrics.present.numbers import POINTS, level, p_equals, percent
 from eval_metrics.present.result import Result
 from eval_metrics.present.table import Table
 from eval_metrics.present.view import View
 from eval_metrics.routes.reports.views import NO_ROUTE, text_table
+from eval_metrics.stats.intervals import Interval
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +33,8 @@ class ReportComparison(Result):
     old_accuracy: float
     new_accuracy: float
     difference: float
+    difference_interval: Interval
+    confidence_level: float
     p_value: float
     broke: list[ChangedQuestion]
     fixed: list[ChangedQuestion]
@@ -64,7 +67,12 @@ class ReportComparison(Result):
         ]
         if self.errored:
             answer.append(f"That leaves out {len(self.errored):,} on which a run errored.")
-        facts = {"McNemar's exact test": p_equals(self.p_value)}
+        bounds = self.difference_interval
+        points = POINTS.cell(self.difference, bounds.low, bounds.high, signed=True)
+        facts = {
+            "Difference in points": f"{points} at {level(self.confidence_level)} confidence",
+            "McNemar's exact test": p_equals(self.p_value),
+        }
         tables = [_change_table("Broke", self.broke), _change_table("Fixed", self.fixed)]
         return View(
             f"Change in {what.lower()}", answer, facts, tables=tables, warnings=self.warnings

@@ -13,7 +13,7 @@ from eval_metrics.routes.reports.stored import (
     StoredResult,
     read_report,
 )
-from eval_metrics.stats.classification import mcnemar_p
+from eval_metrics.stats.classification import paired_change
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, check_confidence
 
 _ONE_GOLDEN_SET = "Make both reports from one golden set."
@@ -68,13 +68,17 @@ def _compare(old: StoredReport, new: StoredReport, confidence: float) -> ReportC
         ]
 
     broke, fixed = changes(now_right=False), changes(now_right=True)
+    was_right, is_right = ([side[key].right for key in paired] for side in (before, after))
+    interval, p_value = paired_change(was_right, is_right, confidence)
     return ReportComparison(
         evaluation_scope=new.scope,
         paired=len(paired),
-        old_accuracy=sum(before[key].right for key in paired) / len(paired),
-        new_accuracy=sum(after[key].right for key in paired) / len(paired),
+        old_accuracy=sum(was_right) / len(paired),
+        new_accuracy=sum(is_right) / len(paired),
         difference=(len(fixed) - len(broke)) / len(paired),
-        p_value=mcnemar_p(len(broke), len(fixed)),
+        difference_interval=interval,
+        confidence_level=confidence,
+        p_value=p_value,
         broke=broke,
         fixed=fixed,
         warnings=list(_notices(old, new, ids)),

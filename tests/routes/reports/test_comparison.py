@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import pytest
+from scipy.stats import ttest_rel
 
 from eval_metrics.errors import InputError
 from eval_metrics.routes import ChangedQuestion, check_answers, compare, evaluate
@@ -26,6 +27,15 @@ def test_what_broke_and_what_was_fixed(golden, replying):
     assert comparison.difference == 0.5
     assert comparison.p_value == pytest.approx(2 * (1 + 6) / 2**6)
     assert comparison.warnings == []
+
+
+def test_the_difference_has_students_paired_interval(golden, replying):
+    path = golden(*"a" * 40)
+    old, new = "b" * 15 + "a" * 25, "a" * 37 + "b" * 3
+    reports = [evaluate(path, replying(*routes)) for routes in (old, new)]
+    found = compare(*reports, confidence=0.9).difference_interval
+    hits = [[int(route == "a") for route in routes] for routes in (new, old)]
+    assert (found.low, found.high) == pytest.approx(ttest_rel(*hits).confidence_interval(0.9))
 
 
 def test_only_the_same_questions_are_paired(write):
