@@ -89,7 +89,7 @@ def demo(
         Path, typer.Argument(metavar="DIR", help="The folder to create.", readable=False)
     ],
 ) -> None:
-    """Write a synthetic campaign in which every metric has a value, and its report."""
+    """Write synthetic data to try the commands on: a Loom campaign, its report and a benchmark."""
     import eval_metrics.report
 
     with progress_bar() as progress:

@@ -3,10 +3,9 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
-from io import StringIO
 from typing import TYPE_CHECKING, TextIO
 
 import typer
@@ -14,14 +13,13 @@ import typer
 from eval_metrics.errors import WriteError
 from eval_metrics.files.writer import encoded
 from eval_metrics.notices import Notice
-from eval_metrics.present.formats import Cell, printable, readable
+from eval_metrics.present.formats import printable
 
 if TYPE_CHECKING:
     from eval_metrics.present.result import Result
     from eval_metrics.present.view import View
 
 _COLOURS = {"info": "cyan", "warning": "yellow", "error": "bold red"}
-_UNLIMITED_WIDTH = 10_000
 
 
 def render(
@@ -118,43 +116,3 @@ def say(label: str, message: str) -> None:
 def show_notices(notices: Iterable[Notice]) -> None:
     for notice in notices:
         say(notice.severity, f"{notice.message} [{notice.code}]")
-
-
-def table_text(
-    header: Sequence[str],
-    rows: Iterable[Sequence[Cell]],
-    *,
-    title: str | None = None,
-    numeric: Iterable[str] = (),
-    for_terminal: bool = True,
-) -> str:
-    """A table for people. On a narrow terminal its cells fold, and no digit is cut off.
-
-    Columns of numbers are aligned right, as are the text columns named in `numeric`.
-    """
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    body, right = list(rows), set(numeric)
-    fitted = for_terminal and (sys.stdout.isatty() or "COLUMNS" in os.environ)
-    console = Console(
-        file=(text := StringIO()),
-        width=None if fitted else _UNLIMITED_WIDTH,
-        force_terminal=for_terminal and sys.stdout.isatty(),
-    )
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for at, name in enumerate(header):
-        numbers = name in right or not any(isinstance(row[at], str) for row in body)
-        table.add_column(
-            Text(printable(name)), justify="right" if numbers else "left", overflow="fold"
-        )
-    for row in body:
-        table.add_row(*(Text(readable(cell)) for cell in row))
-    # Rich drops whole columns that it cannot fit.
-    console.width = max(console.width, 6 * len(header))
-    if title:
-        console.print(Text(printable(title), style="bold"))
-    console.print(table)
-    return "".join(line.rstrip() + "\n" for line in text.getvalue().splitlines())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Unpack
+from typing import Unpack, cast
 
 from eval_metrics.engine.study import OnProgress, Study
 from eval_metrics.errors import InputError, listed
@@ -72,30 +72,28 @@ def default_layout(**inputs: Unpack[InputOptions]) -> Path:
 
 
 def demo(directory: StrPath, *, progress: OnProgress | None = None) -> Report:
-    """Write a synthetic campaign into a new folder, with its report in the subfolder `report`."""
-    from eval_metrics.loom.demo import campaign_files
-
+    """Write every pack's synthetic data into a new folder, with a report in `report` there."""
     layout = read_toml(DEFAULT_LAYOUT) | {"title": "A synthetic campaign", "synthetic": True}
     with OutputFolder(directory) as folder, writing(directory), TemporaryDirectory() as scratch:
-        campaign, root = campaign_files(), Path(scratch)
-        for name, content in campaign.items():
-            (root / name).parent.mkdir(exist_ok=True)
+        demos, root = [pack.demo() for pack in PACKS], Path(scratch)
+        data = {name: content for each in demos for name, content in each.files.items()}
+        for name, content in data.items():
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(content)
-        inputs: InputOptions = {
-            "observer_db": root / "dbs",
-            "runs": [root / "runs", root / "annotations.csv"],
-            "labels": root / "labels",
-            "bench": list((root / "bench").iterdir()),
+        inputs = {
+            option: [root / name for name in names]
+            for each in demos
+            for option, names in each.inputs.items()
         }
-        sources = Sources.named(root / _DEMO_REPORT, inputs, None, None)
+        sources = Sources.named(root / _DEMO_REPORT, cast("InputOptions", inputs), None, None)
         document = Section(layout, "the default layout")
         report, files = _make(Path(directory, _DEMO_REPORT), sources, document, progress)
-        folder.write(campaign | {f"{_DEMO_REPORT}/{name}": each for name, each in files.items()})
+        folder.write(data | {f"{_DEMO_REPORT}/{name}": each for name, each in files.items()})
     return report
 
 
 def _make(
-    folder: Path, sources: Sources, layout: Section, progress: OnProgress | None
+    folder: Path, sources: Sources, layout: Section | None, progress: OnProgress | None
 ) -> tuple[Report, dict[str, bytes]]:
     tell = progress or (lambda _: None)
     contents = compute(sources, layout, lambda share: tell(share / 2))
@@ -103,7 +101,7 @@ def _make(
         contents.exhibits, lambda share: tell(0.5 + 0.4 * share)
     )
     files = pictures | text_files(contents, sources, pictures)
-    files[MANIFEST] = manifest_text(sources, layout.content, contents, files).encode()
+    files[MANIFEST] = manifest_text(sources, contents, files).encode()
     tables, figures = (
         [exhibit.name for exhibit in contents.exhibits if exhibit.item.kind == kind]
         for kind in (TABLE, FIGURE)

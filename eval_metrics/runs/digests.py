@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from eval_metrics.files.tables import Table
+    from eval_metrics.files.tables import TextTable
 
 # The parts of an input that are no table of a database.
 ROWS, DOCUMENT, BYTES = "rows", "content", "bytes"
@@ -25,10 +25,10 @@ class Digests:
         """Columns of a file that is one table."""
         self.add_table(path, ROWS, columns)
 
-    def add_rows(self, table: "Table") -> None:
+    def add_rows(self, table: "TextTable") -> None:
         self.add_columns(table.path, table.columns)
 
-    def add_document(self, path: Path, _: object = None) -> None:
+    def add_document(self, path: Path) -> None:
         """JSON or TOML, whose comments and spacing do not count."""
         self.add_table(path, DOCUMENT, ())
 

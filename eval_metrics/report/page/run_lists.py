@@ -6,7 +6,7 @@ from hashlib import sha256
 
 import numpy as np
 
-from eval_metrics.analysis.listing import _own_values as own_values
+from eval_metrics.analysis.listing import own_values
 from eval_metrics.columns.columns import Array
 from eval_metrics.engine.cohorts import labels_of
 from eval_metrics.engine.study import Study

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from eval_metrics.errors import InputError
 from eval_metrics.files.documents import read_json
@@ -45,9 +45,7 @@ def parts_read(sources: Sources, contents: Contents) -> dict[str, Mapping[str, s
     return dict(sorted((sources.name(path), read[path]) for path in read if path.is_absolute()))
 
 
-def manifest_text(
-    sources: Sources, layout: Mapping[str, Any], contents: Contents, files: Mapping[str, bytes]
-) -> str:
+def manifest_text(sources: Sources, contents: Contents, files: Mapping[str, bytes]) -> str:
     inputs = {
         name: {p: each.to_dict() for p, each in digests_of(sources.locate(name), parts).items()}
         for name, parts in parts_read(sources, contents).items()
@@ -58,7 +56,7 @@ def manifest_text(
             "version": FORMAT_VERSION,
             "tool_version": __version__,
             "options": sources.to_dict(),
-            "layout": layout,
+            "layout": contents.document.content,
             "skipped": contents.skipped,
             "warnings": [warning.to_dict() for warning in contents.warnings],
             "inputs": inputs,

@@ -6,7 +6,10 @@ from pathlib import Path
 
 from eval_metrics.engine.study import OnProgress
 from eval_metrics.errors import InputError
+from eval_metrics.files.documents import read_toml
 from eval_metrics.files.paths import StrPath, reading
+from eval_metrics.files.section import Section
+from eval_metrics.packs import PACKS
 from eval_metrics.report.contents import Contents, compute
 from eval_metrics.report.page import INDEX
 from eval_metrics.report.provenance.digests import digests_of
@@ -34,7 +37,7 @@ def verify(directory: StrPath, *, progress: OnProgress | None = None) -> Verific
     found: list[Change | Revision] = []
     try:
         sources = migration.sources(manifest) if is_migrated else manifest.sources
-        contents = compute(sources, manifest.layout, progress)
+        contents = compute(sources, _layout(manifest), progress)
     except InputError as error:
         if is_migrated and not inputs:
             found.append(migration.refusal(error))
@@ -53,6 +56,13 @@ def verify(directory: StrPath, *, progress: OnProgress | None = None) -> Verific
     ]
     revised = [each for each in found if isinstance(each, Revision)]
     return Verification(len(manifest.inputs), len(manifest.outputs), changes, revised)
+
+
+def _layout(manifest: Manifest) -> Section | None:
+    """None where the report took the default, so that the inputs are read just as they were."""
+    defaults = (read_toml(pack.layout) for pack in PACKS)
+    is_default = manifest.sources.layout is None and manifest.layout.content in defaults
+    return None if is_default and manifest.version > 1 else manifest.layout
 
 
 def _read_files(folder: Path, manifest: Manifest) -> dict[str, bytes]:
