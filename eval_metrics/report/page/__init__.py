@@ -54,7 +54,7 @@ def page_text(contents: Contents, sources: Sources, pictures: Mapping[str, bytes
         return ShownExhibit(exhibit, table, picture, glossary.terms(exhibit, table))
 
     exhibits = list(map(shown, contents.exhibits))
-    warnings = sorted(contents.warnings, key=_urgency)
+    warnings = sorted(sources.without_folders(contents.warnings), key=_urgency)
     return fill_page(
         Path(__file__).with_name(f"{INDEX}.jinja"),
         contents=contents,

@@ -58,7 +58,7 @@ def manifest_text(sources: Sources, contents: Contents, files: Mapping[str, byte
             "options": sources.to_dict(),
             "layout": contents.document.content,
             "skipped": contents.skipped,
-            "warnings": [warning.to_dict() for warning in contents.warnings],
+            "warnings": [each.to_dict() for each in sources.without_folders(contents.warnings)],
             "inputs": inputs,
             "outputs": {name: digest(files[name]) for name in sorted(files)},
         }

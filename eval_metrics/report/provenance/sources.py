@@ -1,8 +1,11 @@
 """What a report is made from, named from the report's folder so that the two can move together."""
 
 import os
-from dataclasses import asdict, dataclass, fields
+import re
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -12,6 +15,7 @@ from eval_metrics.errors import InputError
 from eval_metrics.files.paths import Paths, StrPath, as_paths
 from eval_metrics.files.section import Section
 from eval_metrics.files.tables import is_in_memory
+from eval_metrics.notices import Notice
 from eval_metrics.packs import InputOptions, PathOptions, find_inputs
 from eval_metrics.runs.inputs import named_paths
 
@@ -99,6 +103,18 @@ class Sources:
             found["runs"] += [f"{system}={self.locate(name)}" for name in names]
         found["runs"] += self.in_memory
         return find_inputs(cast("InputOptions", found | asdict(self.settings)))
+
+    def without_folders(self, notices: Iterable[Notice]) -> list[Notice]:
+        """With paths from the report's folder, so that a report can be moved and shared."""
+        given = chain(*self.paths.values(), *self.systems.values())
+        names = {str(self.locate(name)): name for name in given}
+        if not names:
+            return list(notices)
+        paths = re.compile("|".join(map(re.escape, sorted(names, key=len, reverse=True))))
+        return [
+            replace(notice, message=paths.sub(lambda path: names[path[0]], notice.message))
+            for notice in notices
+        ]
 
     def locate(self, name: str) -> Path:
         return Path(os.path.normpath(self.folder / name))

@@ -256,3 +256,14 @@ def test_a_report_of_a_table_in_memory_is_written_but_never_verified(cli, projec
     assert read_rows("out/tables/t.csv")[0]["TaskSuccessRate"] == "0.5"
     assert "--list-runs" not in text("out/index.html")
     assert failed(cli("verify", "out"), "a table in memory")
+
+
+def test_warnings_name_files_from_the_report_so_that_it_can_move(cli, project, monkeypatch):
+    Path("paper.toml").write_text(TABLE)
+    Path("logs").mkdir()
+    Path("logs/a.csv").write_text("baseline_or_ablation,passed\nlean,1\nlean,\n")
+    cli("report", "logs", "--layout", "paper.toml", "--out-dir", "out")
+    assert "errored (../logs/a.csv" in text("out/index.html")
+    assert str(project) not in text("out/index.html") + text("out/manifest.json")
+    monkeypatch.chdir(project.rename(project.with_name("moved")))
+    assert cli("verify", "out").code == 0
