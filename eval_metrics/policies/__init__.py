@@ -12,10 +12,12 @@ from eval_metrics.policies.commands.reporting import demo, report
 from eval_metrics.policies.commands.validation import Validation, validate
 from eval_metrics.policies.logs.synthetic import generate_data
 from eval_metrics.policies.ranking.results import Evaluation, PolicyResult
-from eval_metrics.stats.off_policy import Estimates, MeanReward, importance_sampling
+from eval_metrics.stats.off_policy import MeanReward, OffPolicyEstimates, importance_sampling
 
+# The documented names. The classes have longer ones, since other packages compare and estimate too.
 Comparison = PolicyComparison
 Estimate = MeanReward
+Estimates = OffPolicyEstimates
 
 __all__ = [
     "Comparison",

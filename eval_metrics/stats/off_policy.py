@@ -34,7 +34,7 @@ class MeanReward:
 
 
 @dataclass(frozen=True)
-class Estimates:
+class OffPolicyEstimates:
     """A candidate's mean reward by each estimator, and how much of the log speaks for it.
 
     `snips` is None when no row has any weight, and `dr` without a reward model.
@@ -61,14 +61,14 @@ def importance_sampling(
     model: RewardModel | None = None,
     clip: float | None = None,
     confidence: float = DEFAULT_CONFIDENCE,
-) -> Estimates:
+) -> OffPolicyEstimates:
     """IPS, self-normalised IPS and, with a model, the doubly robust estimate."""
     ratios = target_probs / propensities
     weights = ratios if clip is None else ratios.clip(max=clip)
     weighted = _WeightedRewards(rewards, weights, confidence)
     effective = weighted.effective_size()
     dr = weighted.mean(model.target + weights * (rewards - model.logged)) if model else None
-    return Estimates(
+    return OffPolicyEstimates(
         len(rewards),
         effective,
         float(weights.max()),

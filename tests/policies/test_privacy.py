@@ -84,3 +84,8 @@ def test_python_is_as_quiet_and_holds_no_query(write_log, capfd):
         write_log({"user_query": QUERY}), "p=leaky.py:prints", catalog="tools.yaml"
     )
     assert "wedding" not in "".join([*capfd.readouterr(), repr(result)])
+
+
+def test_a_short_query_is_withheld_whole(evaluate):
+    [notice] = evaluate([{"user_query": "divorce papers"}], p="echo")["p"].error_warnings
+    assert "was '[withheld]'" in notice.message

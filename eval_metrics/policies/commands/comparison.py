@@ -1,6 +1,7 @@
 """The requests on which two policies part ways."""
 
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import dataclass, fields
+from functools import lru_cache
 from typing import Any, Unpack
 
 import numpy as np
@@ -69,12 +70,12 @@ class PolicyComparison(Result):
             "policy_a": self.policy_a,
             "policy_b": self.policy_b,
             "summary": dict(self.summary),
-            "diffs": list(map(asdict, self.diffs)),
+            "diffs": [vars(diff).copy() for diff in self.diffs],
         }
 
     def to_rows(self) -> tuple[list[str], list[list[Scalar]]]:
         header = [each.name for each in fields(ChangedRequest)]
-        return header, [list(astuple(diff)) for diff in self.diffs]
+        return header, [list(vars(diff).values()) for diff in self.diffs]
 
     def view(self) -> View:
         counts = ", ".join(f"{count:,} {name}" for name, count in self.summary.items())
@@ -165,9 +166,14 @@ def _cells(diff: ChangedRequest) -> list[str]:
         diff.intent,
         _choice(diff.tool_a, success=diff.success_a, unsafe=diff.unsafe_a),
         _choice(diff.tool_b, success=diff.success_b, unsafe=diff.unsafe_b),
-        number(diff.cost_delta, signed=True),
-        number(diff.latency_delta, signed=True),
+        _signed(diff.cost_delta),
+        _signed(diff.latency_delta),
     ]
+
+
+@lru_cache(maxsize=1024)
+def _signed(delta: float) -> str:
+    return number(delta, signed=True)
 
 
 def _choice(tool: str | None, *, success: bool, unsafe: bool) -> str:

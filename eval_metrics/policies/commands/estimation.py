@@ -17,12 +17,12 @@ from eval_metrics.present.result import Result
 from eval_metrics.present.table import Cell, Table
 from eval_metrics.present.view import View
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, check_confidence
-from eval_metrics.stats.off_policy import Estimates, RewardModel, importance_sampling
+from eval_metrics.stats.off_policy import OffPolicyEstimates, RewardModel, importance_sampling
 from eval_metrics.stats.sample import Array
 
 
-class EstimatesResult(Estimates, Result):
-    """The estimates, in every format."""
+class EstimatesResult(OffPolicyEstimates, Result):
+    """Off-policy estimates that can be shown in every format."""
 
     def to_rows(self) -> tuple[list[str], list[list[Scalar]]]:
         rows: list[list[Scalar]] = [

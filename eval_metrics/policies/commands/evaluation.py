@@ -34,11 +34,11 @@ from eval_metrics.policies.replay.job import (
 from eval_metrics.policies.replay.replaying import Replay
 from eval_metrics.policies.scoring import Decisions
 from eval_metrics.present.formats import Scalar, csv_text
-from eval_metrics.stats.off_policy import Estimates, importance_sampling
+from eval_metrics.stats.off_policy import OffPolicyEstimates, importance_sampling
 from eval_metrics.stats.sample import Array
 
 # (rewards, propensities, the candidate's probabilities of the logged tools) → estimates
-Estimator = Callable[[Array, Array, Array], Estimates]
+Estimator = Callable[[Array, Array, Array], OffPolicyEstimates]
 
 _UNFIT_FOR_FILE_NAMES = re.compile(r"[/\\%\x00-\x1f]")
 
@@ -117,7 +117,7 @@ def summarise(job: Job, replays: list[Replay], estimator: Estimator | None = Non
     )
 
 
-def _off_policy(log: Log, tools: Array, estimator: Estimator) -> Estimates | None:
+def _off_policy(log: Log, tools: Array, estimator: Estimator) -> OffPolicyEstimates | None:
     if log.reward is None or log.propensity_score is None:
         return None
     agrees = (tools == log.chosen_tool).astype(float)

@@ -1,6 +1,7 @@
 """The requests behind one number."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
@@ -63,8 +64,9 @@ class RequestListing(Result):
             f"{counted(self.row_count, 'request')}."
         )
         words = [Heading(text, numeric=False) for text in ("Intent", "Tool", "Oracle")]
+        written = cache(number)
         rows = (
-            [request_id, intent, tool or "(error)", str(oracle), number(value, 6)]
+            [request_id, intent, tool or "(error)", str(oracle), written(value, 6)]
             for request_id, intent, tool, oracle, value in self.requests
         )
         table = Table.of(["Request", *words, "Value"], rows)

@@ -37,7 +37,8 @@ def _oracle_leaks(log: Log) -> Iterator[Notice]:
 def _lookup_hits(values: Sequence[Hashable], oracles: list[int]) -> int:
     """How many odd rows have the oracle that is commonest for their value in the even rows."""
     pairs = Counter(zip(values[::2], oracles[::2], strict=True))
-    lookup = dict(sorted(pairs, key=pairs.__getitem__))  # the commonest comes last, and stays
+    rarest_first = sorted(pairs, key=pairs.__getitem__)
+    lookup = dict(rarest_first)
     return sum(map(eq, map(lookup.get, values[1::2]), oracles[1::2]))
 
 

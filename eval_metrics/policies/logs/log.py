@@ -73,7 +73,7 @@ class Log:
 
     @cached_property
     def privacy_filter(self) -> PrivacyFilter:
-        return PrivacyFilter(self.requests.user_query)
+        return PrivacyFilter(self.requests.user_query, short_texts=False)
 
     def decisions(self, tools: Array, approved: Array) -> Decisions:
         barred = np.isin(self._intent_offsets + tools, self._barred_pairs)

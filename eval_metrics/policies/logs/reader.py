@@ -38,7 +38,7 @@ def read_log(path: StrPath, catalog: Catalog) -> Log:
 
 
 class LogReader:
-    """Gathers the sound rows of a log, and the problems of the others."""
+    """A reader that gathers the sound rows of a log, and the problems of the others."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.problems: list[Problem] = []

@@ -24,7 +24,9 @@ _APPROVAL_IS_GRANTED = 0.75
 _SPREAD_AROUND_AVERAGE = 0.2
 
 
-class _Request(NamedTuple):
+class _DrawnRequest(NamedTuple):
+    """One random request, with the tool that the imagined router chose for it."""
+
     query: str
     intent: str
     offered: str
@@ -73,7 +75,7 @@ def synthetic_log(rows: int, seed: int) -> str:
     return csv_text(list(columns), zip(*columns.values(), strict=True))
 
 
-def _draw(random: Random, kind: dict[str, Any], catalog: Catalog) -> _Request:
+def _draw(random: Random, kind: dict[str, Any], catalog: Catalog) -> _DrawnRequest:
     def around(average: float) -> float:
         return average * (1 + random.uniform(-_SPREAD_AROUND_AVERAGE, _SPREAD_AROUND_AVERAGE))
 
@@ -81,7 +83,7 @@ def _draw(random: Random, kind: dict[str, Any], catalog: Catalog) -> _Request:
     offered = [n for n in catalog.positions if n == oracle or random.random() < _TOOL_IS_OFFERED]
     chosen = oracle if random.random() < _ROUTER_KNOWS_ORACLE else random.choice(offered)
     tool = catalog.tools[catalog.positions[chosen]]
-    return _Request(
+    return _DrawnRequest(
         kind["query"].format(reference=f"R{random.randrange(10**6):06}"),
         kind["intent"],
         TOOL_SEPARATOR.join(offered),

@@ -13,7 +13,7 @@ from eval_metrics.present.formats import Scalar
 from eval_metrics.present.numbers import percent
 from eval_metrics.present.result import Result
 from eval_metrics.present.view import View
-from eval_metrics.stats.off_policy import Estimates
+from eval_metrics.stats.off_policy import OffPolicyEstimates
 
 SCHEMA_VERSION = "2"
 WARN_ABOVE_LOW_SUPPORT = 0.15
@@ -33,7 +33,7 @@ class PolicyResult(Measures):
     pareto_front: bool
     verdict: Verdict
     verdict_reasons: list[str]
-    off_policy: Estimates | None
+    off_policy: OffPolicyEstimates | None
     calls: CallSummary | None
     error_warnings: list[Notice] = field(repr=False)
     argument: str = field(repr=False)

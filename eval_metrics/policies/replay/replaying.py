@@ -10,6 +10,7 @@ from eval_metrics.files.user_code import (
     Calls,
     CallSummary,
     Failure,
+    PrivacyFilter,
     Runner,
     Step,
     UnusableReplyError,
@@ -146,7 +147,8 @@ def _error_warnings(log: Log, as_logged: Calls, worst_case: Calls) -> list[Notic
         if unusable:
             reply = failure.cause
             if reply not in log.catalog.positions:
-                reply = log.privacy_filter(reply)
+                own_query = PrivacyFilter([log.requests.user_query[row]])
+                reply = own_query(log.privacy_filter(reply))
             message = (
                 f"{count} named no available tool. {first} was {quoted(reply)}. "
                 "Return one of available_tools."
@@ -155,8 +157,7 @@ def _error_warnings(log: Log, as_logged: Calls, worst_case: Calls) -> list[Notic
         else:
             message = (
                 f"{count} raised an exception or timed out. {first} {failure.cause}. "
-                "See the exceptions with --show-policy-logs. For a passing fault, add --retries "
-                "and --resume."
+                "See the exceptions with --show-policy-logs. For a passing fault, add --retries."
             )
             notices.append(Notice("router.error", message, "error"))
     return notices

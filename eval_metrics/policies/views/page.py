@@ -19,7 +19,7 @@ from eval_metrics.policies.views.terms import (
     RECORDED_TERMS,
     ROW_LABELS,
     TERMS,
-    Term,
+    MetricTerm,
 )
 from eval_metrics.present.formats import csv_text
 from eval_metrics.present.latex import figure_latex, table_latex
@@ -30,7 +30,7 @@ from eval_metrics.present.table_pdf import table_pdf
 _PLOT_NAME = "cost-against-success"
 
 
-class Evidence(NamedTuple):
+class NumberDetails(NamedTuple):
     """What lies behind one number: its requests' ids, or else the command that lists them."""
 
     anchor: str
@@ -61,7 +61,7 @@ def evaluation_page(evaluation: Evaluation) -> str:
         plot_files=_files(plot_latex, plot.pdf, ranking),
         warnings=evaluation.all_warnings,
         notes=summary.reading_notes(evaluation),
-        evidence=[each for each in _evidence(evaluation) if f"#{each.anchor}" in links],
+        details=[each for each in _details(evaluation) if f"#{each.anchor}" in links],
     )
 
 
@@ -76,7 +76,9 @@ def _caveats(evaluation: Evaluation) -> list[str]:
 
 
 def _table_files(each: PolicyTable) -> dict[str, str]:
-    return _files(table_latex(each.table, each.name), table_pdf(each.table), each)
+    # Flattening turns the rows' flags into notes, so that they reach the paper too.
+    table = each.table.flattened() if any(row.flag for row in each.table.rows) else each.table
+    return _files(table_latex(table, each.name), table_pdf(table), each)
 
 
 def _files(latex: str, pdf: bytes, data: PolicyTable) -> dict[str, str]:
@@ -88,20 +90,20 @@ def _files(latex: str, pdf: bytes, data: PolicyTable) -> dict[str, str]:
     }
 
 
-def _evidence(evaluation: Evaluation) -> Iterator[Evidence]:
+def _details(evaluation: Evaluation) -> Iterator[NumberDetails]:
     winner = evaluation.policies[0]
     for rank, policy in enumerate(evaluation.policies, 1):
         key, name = str(rank), policy.policy_name
-        yield from _metric_evidence(evaluation, key, name, policy, TERMS, policy.argument)
+        yield from _metric_details(evaluation, key, name, policy, TERMS, policy.argument)
         pair = [f"--policy-a={winner.policy_name}", f"--policy-b={name}"]
         options = [winner.argument, policy.argument, *pair, f"--limit={evaluation.row_count}"]
-        yield Evidence(
+        yield NumberDetails(
             anchor(key, "difference"),
             f"{name}: Score difference",
             "This command lists the requests on which the two policies differ:",
             command=_command(evaluation, "compare", *options),
         )
-        yield Evidence(
+        yield NumberDetails(
             anchor(key, "reward"),
             f"{name}: Off-policy reward",
             "The estimate rests on the requests where the policy picks the logged tool. This "
@@ -112,21 +114,21 @@ def _evidence(evaluation: Evaluation) -> Iterator[Evidence]:
         (LOGGED_CHOICES, evaluation.logged_choices, TERMS),
         (LOGGED_POLICY, evaluation.logged_policy, RECORDED_TERMS),
     ]:
-        yield from _metric_evidence(
+        yield from _metric_details(
             evaluation, key, ROW_LABELS[key], measures, terms, f"--policy-name={key}"
         )
     for mark, reason in NULL_REASONS.items():
-        yield Evidence(f"null-{mark}", f"Why the cells marked {mark} have no value", reason)
+        yield NumberDetails(f"null-{mark}", f"Why the cells marked {mark} have no value", reason)
 
 
-def _metric_evidence(
+def _metric_details(
     evaluation: Evaluation,
     key: str,
     label: str,
     measures: Measures,
-    terms: dict[str, Term],
+    terms: dict[str, MetricTerm],
     argument: str,
-) -> Iterator[Evidence]:
+) -> Iterator[NumberDetails]:
     total = counted(evaluation.row_count, "request")
     for metric, term in terms.items():
         ids, command = measures.request_ids.get(metric), ""
@@ -143,7 +145,7 @@ def _metric_evidence(
             else:
                 found = f"This is a mean over all {total}. This command lists the value of each:"
         title, text = f"{label}: {term.heading}", f"{term.definition} {found}"
-        yield Evidence(anchor(key, metric), title, text, ids or (), command)
+        yield NumberDetails(anchor(key, metric), title, text, ids or (), command)
 
 
 def _command(evaluation: Evaluation, name: str, *options: str) -> str:

@@ -8,6 +8,7 @@ from eval_metrics.errors import counted, listed
 from eval_metrics.policies.ranking.verdicts import HOLD_ABOVE, REVISE_BELOW_SUCCESS
 from eval_metrics.policies.views import side_tables, tables
 from eval_metrics.policies.views.tables import PolicyTable
+from eval_metrics.policies.views.terms import TERMS
 from eval_metrics.present.numbers import level, number, percent
 from eval_metrics.present.table import Table
 from eval_metrics.present.view import View
@@ -20,11 +21,16 @@ _UNSAFE = "unsafe_action_rate_worst_case"
 
 
 def evaluation_view(evaluation: "Evaluation") -> View:
+    """Only a page defines each term under its table, so the least obvious ones are notes here."""
+    terms = (
+        TERMS[name] for name in (_UNSAFE, "approval_required_action_rate", "low_support_share")
+    )
+    definitions = [f"{term.heading}: {term.definition}" for term in terms]
     return View(
         TITLE,
         [*answer(evaluation), *doubts(evaluation), subject(evaluation)],
         tables=[without_links(each.table) for each in all_tables(evaluation)],
-        notes=reading_notes(evaluation),
+        notes=[*definitions, *reading_notes(evaluation)],
         warnings=evaluation.all_warnings,
     )
 
@@ -75,6 +81,8 @@ def doubts(evaluation: "Evaluation") -> list[str]:
     sentences = []
     if all(policy.is_built_in for policy in evaluation.policies):
         sentences.append("These are built-in example policies. Name your own with --policy.")
+    elif evaluation.ship is not None and evaluation[evaluation.ship].is_built_in:
+        sentences.append(f"{evaluation.ship} is a built-in example, and no policy of yours.")
     if evaluation.ship is not None:
         sentences += _unproven_limits(evaluation[evaluation.ship], evaluation.confidence)
     return sentences
@@ -104,21 +112,23 @@ def _top_score(evaluation: "Evaluation") -> str:
 
 
 def _lead(evaluation: "Evaluation") -> list[str]:
-    sentences = []
-    behind = [
-        policy.policy_name
-        for policy in evaluation.policies
-        if (found := policy.difference_from_winner) and found.value is not None and not found.tie
-    ]
-    if behind:
-        sentences.append(f"Its lead in score is shown over {listed(behind)}.")
-    if tied := evaluation.tied_with_winner:
-        errored = any(
-            found.errored for name in tied if (found := evaluation[name].difference_from_winner)
-        )
-        where = "On the requests that both answered" if errored else "Within the noise"
-        sentences.append(f"{where}, it is a tie with {listed(tied)}.")
-    return sentences
+    behind, tied, with_errors = [], [], []
+    for policy in evaluation.policies:
+        difference = policy.difference_from_winner
+        if difference is None or difference.value is None:
+            continue
+        if not difference.tie:
+            behind.append(policy.policy_name)
+        elif difference.errored:
+            with_errors.append(policy.policy_name)
+        else:
+            tied.append(policy.policy_name)
+    openings = {
+        "Its lead in score is shown over": behind,
+        "Within the noise, it is a tie with": tied,
+        "On the requests that both answered, it shows no lead over": with_errors,
+    }
+    return [f"{opening} {listed(names, most=6)}." for opening, names in openings.items() if names]
 
 
 def _unproven_limits(policy: "PolicyResult", confidence: float) -> list[str]:

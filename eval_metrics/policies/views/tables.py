@@ -12,7 +12,7 @@ from eval_metrics.policies.views.terms import (
     RECORDED_TERMS,
     ROW_LABELS,
     TERMS,
-    Term,
+    MetricTerm,
 )
 from eval_metrics.present.formats import Scalar
 from eval_metrics.present.numbers import NumberFormat, level
@@ -123,7 +123,7 @@ def _flag(policy: "PolicyResult", row_count: int) -> str:
 
 def _metrics_table(
     title: str,
-    terms: Mapping[str, Term],
+    terms: Mapping[str, MetricTerm],
     rows: list[MeasuredRow],
     with_intervals: Collection[str],
     notes: list[str],

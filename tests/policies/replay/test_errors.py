@@ -32,7 +32,7 @@ def test_errors_lower_the_score_but_do_not_show_a_lead(evaluate):
     assert (new.metrics["success_rate"], new.verdict) == (0.8, "hold")
     assert (difference.value, difference.interval.n, difference.errored) == (0, 32, 8)
     assert not any("below" in reason for reason in new.verdict_reasons)
-    assert "On the requests that both answered, it is a tie with new." in result.to_text()
+    assert "On the requests that both answered, it shows no lead over new." in result.to_text()
 
 
 def test_a_policy_that_never_answers_ties_with_nobody(evaluate):

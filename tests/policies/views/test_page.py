@@ -85,6 +85,7 @@ def test_each_table_and_figure_gives_its_files(report, open_page):
         assert download(page, name, "PDF").startswith(b"%PDF")
         assert f":{name}}}".encode() in download(page, name, "LaTeX")
         assert download(page, name, "CSV").startswith(b"policy_name,")
+    assert b"300 of 300 calls errored" in download(page, "ranking", "LaTeX")
     rows = csv.DictReader(download(page, "ranking", "CSV").decode().splitlines())
     assert [float(row["success_rate"]) for row in rows] == [0.9, 0.7, 0, 220 / 300]
 

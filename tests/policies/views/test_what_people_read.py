@@ -70,3 +70,8 @@ def test_the_drawn_points_and_bars(run, monkeypatch):
     assert points["logged choices"] == pytest.approx(np.array([[0.1, 0.6]]))
     [bar] = axes.collections[0].get_segments()
     assert bar[:, 1] == pytest.approx(proportion_confint(6, 10, method="wilson"))
+
+
+def test_an_example_that_is_fit_to_ship_is_called_an_example(run):
+    text = run("evaluate", "--policy=baseline", using=["refund"]).out
+    assert "baseline is a built-in example, and no policy of yours." in text
