@@ -1,196 +1,25 @@
-"""Simulate each method's coverage, width and false-positive rate, as Markdown tables.
+"""Simulate the coverage, width and false positives of each method, as Markdown tables.
 
-    python scripts/simulate.py [--trials N]
+    python scripts/simulate.py [--repeats N] [PART ...]
 
-Exits 1 if a method misses the figure that docs/statistics.md promises for it.
+It exits with 1 if a method misses the figure that docs/statistics.md promises for it.
 """
 
 import argparse
-import math
 import sys
-from statistics import median
 
-import numpy as np
-from scipy import stats
+from simulation import decisions, fixed_tasks, sampled_tasks
+from simulation.promises import FULL_REPEATS, Promises
 
-from eval_metrics.present.formats import markdown_table
-from eval_metrics.stats.contrasts import Matching
-from eval_metrics.stats.kinds import SCALAR, Distribution, Mean, Rate, Sum
-from eval_metrics.stats.sample import Sample
-from eval_metrics.stats.speedup import Speedup
-
-LEAST_COVERAGE = 0.92
-RUNS = (5, 20, 200)
-TIMEOUT = 20.0
-
-
-def by_run(values, rows):
-    run = np.repeat(np.arange(len(rows)), rows)
-    return Sample((values,), run, np.zeros_like(run))
-
-
-def shares(random, n):
-    truth = random.uniform()
-    return Sample.of(random.random(n) < truth), truth
-
-
-def pooled_shares(correlation):
-    def draw(random, n):
-        truth, weight = random.uniform(), 1 / correlation - 1
-        rows = random.integers(1, 100, n)
-        own = random.beta(truth * weight, (1 - truth) * weight, n)
-        return by_run(random.random(rows.sum()) < np.repeat(own, rows), rows), truth
-
-    return draw
-
-
-def durations(sigma, percent=None, timeouts=0.0):
-    if percent:
-        truth = math.exp(sigma * stats.norm.ppf(percent / 100))
-    else:
-        truth = (1 - timeouts) * math.exp(sigma**2 / 2) + timeouts * TIMEOUT
-
-    def draw(random, n):
-        values = np.where(random.random(n) < timeouts, TIMEOUT, random.lognormal(0, sigma, n))
-        return Sample.of(values), truth
-
-    return draw
-
-
-def latencies(percent):
-    """Log-normal with σ = 0.5, of which half the variance lies between runs."""
-    truth, half = math.exp(0.5 * stats.norm.ppf(percent / 100)), 0.5 / math.sqrt(2)
-
-    def draw(random, n):
-        rows = random.integers(1, 40, n)
-        level = np.repeat(random.lognormal(0, half, n), rows)
-        return by_run(level * random.lognormal(0, half, rows.sum()), rows), truth
-
-    return draw
-
-
-def speedups(random, n):
-    family, is_after = np.arange(n) // 2 % (1 + n // 10), np.arange(n) % 2 == 1
-    nanoseconds = random.lognormal(20 + family % 3, 0.5) / np.where(is_after, 3, 1)
-    return Sample.of(nanoseconds.astype(np.int64), family, is_after), 3
-
-
-P50, P95 = Distribution({SCALAR: 50}), Distribution({SCALAR: 95})
-# The setting, the kind, how to draw a sample with its true value, and whether 92% is promised.
-INTERVALS = [
-    ("Share of runs", Rate(), shares, True),
-    ("Share of rows, correlation 0.05", Rate(), pooled_shares(0.05), True),
-    ("Share of rows, correlation 0.3", Rate(), pooled_shares(0.3), True),
-    ("Share of rows, correlation 0.9", Rate(), pooled_shares(0.9), True),
-    ("Mean, σ = 0.5", Mean(), durations(0.5), True),
-    ("p50 of runs, σ = 0.5", P50, durations(0.5, 50), True),
-    ("p95 of runs, σ = 0.5", P95, durations(0.5, 95), True),
-    ("p50 of correlated rows", P50, latencies(50), True),
-    ("p95 of correlated rows", P95, latencies(95), True),
-    ("Speedup, σ = 0.5", Speedup(), speedups, True),
-    ("Harder: mean, σ = 1", Mean(), durations(1), False),
-    ("Harder: mean, 10% timeouts", Mean(), durations(0.5, timeouts=0.1), False),
-]
-
-
-def holds(low, high, truth):
-    return (low is None or low <= truth) and (high is None or truth <= high)
-
-
-def coverage(kind, draw, n, trials):
-    """The share of intervals that hold the truth, and their median width."""
-    random, hits, widths = np.random.default_rng(n), 0, []
-    for _ in range(trials):
-        sample, truth = draw(random, n)
-        found = kind.intervals(sample, 0.95)[SCALAR]
-        hits += holds(found.low, found.high, truth)
-        widths.append(math.inf if None in (found.low, found.high) else found.high - found.low)
-    return hits / trials, median(widths)
-
-
-def outcomes(random, n, level, _):
-    return Sample.of(random.random(n) < level)
-
-
-def pooled_outcomes(random, n, level, _):
-    rows = random.integers(1, 40, n)
-    own = random.beta(2 * level, 2 * (1 - level), n)
-    return by_run(random.random(rows.sum()) < np.repeat(own, rows), rows)
-
-
-def counts(random, n, level, _):
-    return Sample.of(random.poisson(4 * level, n))
-
-
-def seconds(random, n, level, slowdown):
-    """The workloads' typical times span a factor of about 100."""
-    return Sample.of(slowdown * random.lognormal(6 * level, 0.2, n))
-
-
-DURATION = Mean(duration=True)
-CONTRASTS = [
-    ("Share of runs", Rate(), outcomes),
-    ("Share of correlated rows", Rate(), pooled_outcomes),
-    ("Count per run", Sum(), counts),
-    ("Mean duration", DURATION, seconds),
-    ("p50 duration, pooled", P50, seconds),
-]
-# Runs of the group and of the baseline in each workload, and the number of workloads.
-CELLS = [(1, 1, 5), (4, 4, 5), (2, 8, 5), (40, 40, 5), (2, 20, 1)]
-
-
-def rejections(kind, draw, cell, trials, slowdown=1):
-    """How often p < 0.05, and how often the interval holds a difference of 0."""
-    random, rejected, hits = np.random.default_rng(sum(cell[:2])), 0, 0
-    for _ in range(trials):
-        strata = [
-            (draw(random, cell[0], level, slowdown), draw(random, cell[1], level, 1))
-            for level in random.uniform(0.1, 0.9, cell[2])
-        ]
-        found = kind.compare(joined(strata), [(0, 1)], Matching())[0][SCALAR]
-        rejected += found.p_value < 0.05
-        hits += holds(*found.bounds, 0)
-    return rejected / trials, hits / trials
-
-
-def joined(strata):
-    parts = [part for pair in strata for part in pair]
-    cell = np.repeat(np.arange(len(parts)), list(map(len, parts)))
-    unit = np.concatenate([part.unit for part in parts]) + 1000 * cell
-    values = np.concatenate([part.values[0] for part in parts])
-    return Sample((values,), unit, cell % 2, 2, cell // 2)
-
-
-def main(trials):
-    """Prints the tables, and returns the settings that fall short."""
-    noise, short = 3 * math.sqrt(0.05 * 0.95 / trials), []
-    rows = []
-    for name, kind, draw, is_promised in INTERVALS:
-        found = [coverage(kind, draw, n, trials) for n in RUNS]
-        widths = ("open" if math.isinf(width) else f"{width:.2f}" for _, width in found)
-        rows.append([name, *(f"{c:.1%} ({w})" for (c, _), w in zip(found, widths, strict=True))])
-        # A short simulation is noisy; from 4,000 trials on, the promise is held as it stands.
-        least = LEAST_COVERAGE - (noise if trials < 4000 else 0)
-        short += [name] * (is_promised and min(found)[0] < least)
-    print(markdown_table(["Coverage (median width)", *(f"{n} runs" for n in RUNS)], rows))
-
-    rows = []
-    for name, kind, draw in CONTRASTS:
-        found = [rejections(kind, draw, cell, trials) for cell in CELLS]
-        rows.append([name, *(f"{false:.1%} ({covered:.1%})" for false, covered in found)])
-        short += [name] * (max(found)[0] > 0.05 + noise)
-    power = (rejections(DURATION, seconds, cell, trials, slowdown=2)[0] for cell in CELLS)
-    rows.append(["Power: mean duration, 2× slower", *(f"{share:.1%}" for share in power)])
-    print(
-        markdown_table(
-            ["False positives (coverage)", *(f"{n} × {a} v {b}" for a, b, n in CELLS)], rows
-        )
-    )
-    return short
-
+PARTS = {"sampled": sampled_tasks, "decisions": decisions, "fixed": fixed_tasks}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=4000)
-    if missed := main(parser.parse_args().trials):
-        sys.exit(f"Short of the promise: {', '.join(missed)}")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--repeats", "--trials", type=int, default=FULL_REPEATS)
+    arguments = parser.parse_args()
+    promises = Promises(arguments.repeats)
+    for name in arguments.parts or PARTS:
+        PARTS[name].simulate(promises)
+    if promises.missed:
+        sys.exit("\n".join(["Short of the promise:", *promises.missed]))

@@ -7,7 +7,6 @@ import numpy as np
 
 from eval_metrics.agents.scores import Scores
 from eval_metrics.columns.columns import Columns
-from eval_metrics.engine.errored import without_credit_for_errors
 from eval_metrics.engine.metric import SECONDS, Metric, Observed, OverRuns, each_run
 from eval_metrics.errors import counted
 from eval_metrics.stats.kinds import Mean, MeanOfTasks, PassAt, PassHat, Rate, Ratio, Sum
@@ -44,6 +43,7 @@ ERRORS = Metric(
     "errored runs / runs",
     each_run("ERRORED"),
     higher_is_better=False,
+    counts_errors=True,
 )  # fmt: skip
 COST = Metric(
     None, "MeanCost", [AGENTS], Mean(),
@@ -102,8 +102,8 @@ def agents_set(trials: int = 0) -> list[Metric]:
         *map(pass_at, ks),
         *map(pass_hat, ks),
         ERRORS,
-        without_credit_for_errors(TIME),
-        without_credit_for_errors(TOKENS),
+        TIME,
+        TOKENS,
         COST,
         COST_PER_SUCCESS,
     ]

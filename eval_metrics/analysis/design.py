@@ -7,7 +7,10 @@ from eval_metrics.engine.registry import Registry
 from eval_metrics.engine.study import Study
 from eval_metrics.errors import counted, listed, quoted
 from eval_metrics.notices import Notice
-from eval_metrics.stats.sums import Groups
+from eval_metrics.stats.sums import Array, Groups
+
+# True for a run that failed because a service was down, and so says nothing of the system.
+OUTAGE = "outage"
 
 _VERSION_FIELDS = (
     "commit", "git_commit", "git_sha", "commit_hash", "revision", "version", "agent_commit",
@@ -18,7 +21,24 @@ _VERSION_FIELDS = (
 def version_fields(registry: Registry) -> list[str]:
     """The fields that may say what code or model ran. A study must read them to check them."""
     declared = (name for name in registry.schema.types if name.endswith(("_commit", "_version")))
-    return list(dict.fromkeys([*declared, *_VERSION_FIELDS]))
+    return [name for name in dict.fromkeys([*declared, *_VERSION_FIELDS]) if name != "task_version"]
+
+
+def outages(study: Study) -> Array:
+    """For each run, whether it was lost to an outage. The study must have read that field."""
+    runs = study.evidence.runs
+    if OUTAGE not in study.evidence.fields or OUTAGE not in runs.columns:
+        return np.zeros(len(runs), bool)
+    lost: Array = labels_of(study.evidence, OUTAGE).equals("true")
+    return lost
+
+
+def outage_notices(lost: int) -> list[Notice]:
+    message = (
+        f"Differences leave out {counted(lost, 'run')} that an outage cut off, since such a run "
+        "says nothing of the system. ErrorRate still counts such runs."
+    )
+    return [Notice("compare.outage", message)] if lost else []
 
 
 def design_notices(study: Study, systems: Cohorts) -> list[Notice]:
@@ -35,6 +55,8 @@ def mixed_version_notices(study: Study, systems: Cohorts) -> list[Notice]:
             continue
         labels = labels_of(evidence, field)
         runs = np.flatnonzero(systems.selected & labels.filled)
+        if field == "version" and _describes_tasks(study.tasks.of_run[runs], labels.values[runs]):
+            continue
         examples = runs[Groups(systems.of_run[runs], labels.sort_keys()[runs]).member]
         versions: dict[int, list[str]] = {}
         for cohort, label in zip(
@@ -71,6 +93,11 @@ def missing_task_notices(study: Study, systems: Cohorts) -> list[Notice]:
                 lacking.append(f"{_name(systems, at)} lacks {len(missing):,} of {of_all} ({names})")
     message = f"The systems did not all run the same tasks: {listed(lacking, most=5)}."
     return [Notice("design.missing_tasks", message)] if lacking else []
+
+
+def _describes_tasks(task: Array, label: Array) -> bool:
+    """Whether every run of a task has the same label, as the version of its repository is."""
+    return len(task) > len(Groups(task)) == len(Groups(task, label))
 
 
 def _name(systems: Cohorts, cohort: int) -> str:

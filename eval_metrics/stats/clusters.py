@@ -66,10 +66,10 @@ class Clusters:
         size = quotient(shrinkage * binomial, np.maximum(variance, intervals.ROUNDING**2))
         return np.where(may_gain, np.clip(size, self.kish, most), self.kish)
 
-    @property
-    def doubt(self) -> Array:
-        """How much of an imagined cluster to add: a whole one at first, and none from 50 on."""
-        return np.clip(2 - 2 * self.count / _TRUSTED_FROM_TASKS, 0, 1)
+
+def doubt(tasks: Array | int) -> Array:
+    """How far to distrust the spread of so many tasks: 1 up to 25 of them, and 0 from 50 on."""
+    return np.asarray(np.clip(2 - 2 * tasks / _TRUSTED_FROM_TASKS, 0, 1))
 
 
 def quotient(numerator: Array, denominator: Array) -> Array:

@@ -1,7 +1,7 @@
 """Means and shares with their intervals, in all cohorts at once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eval_metrics.stats import intervals
-from eval_metrics.stats.clusters import Clusters, quotient
+from eval_metrics.stats.clusters import Clusters, doubt, quotient
 from eval_metrics.stats.intervals import Interval
 from eval_metrics.stats.sample import Array, Sample
 from eval_metrics.stats.sums import Groups, extremes, sums
@@ -41,7 +41,7 @@ class Units:
         sizes = np.ones(len(sample), bool) if sizes is None else sizes
         if (groups := sample.by_unit) is None:
             return cls(totals, sizes, sample, scale)
-        runs = replace(sample, values=()).take(groups.member)
+        runs = sample.with_values().take(groups.member)
         return cls(groups.sum(totals), groups.sum(sizes), runs, scale)
 
     @cached_property
@@ -74,7 +74,8 @@ class Units:
         cohort = sample.cohort
         member: Array | slice = slice(None)
         if groups := cluster_groups(sample):
-            totals, sizes, member = groups.sum(totals), groups.sum(sizes), groups.member
+            totals, member = groups.sum(totals), groups.member
+            sizes = self.task_sizes if groups is sample.by_task else groups.sum(sizes)
         if balanced:
             of_task = self.task_sizes[sample.by_task.index[member]]
             totals, sizes = totals / of_task, sizes / of_task
@@ -106,7 +107,7 @@ class Estimates(NamedTuple):
             runs = np.bincount(sample.cohort[sample.by_unit.member], minlength=sample.cohorts)
         low, high, se = (map(intervals.finite, each.tolist()) for each in self[1:4])
         found = zip(low, high, runs.tolist(), self.technique, strict=True)
-        if not sample.has_tasks:
+        if not sample.are_runs:
             return [Interval(*each) for each in found]
         about = zip(
             sample.task_counts.tolist(), se, sample.is_about_population.tolist(), strict=True
@@ -139,7 +140,7 @@ def estimate_means(units: Units, confidence: float, *, balanced: bool = False) -
         low, high = np.where(other, bounds, (low, high))
         technique[other] = np.where(positive, "t on the log scale (approximate)", "t")[other]
     se = clusters.standard_error
-    if sample.has_tasks and not sample.tasks_sampled:
+    if sample.are_runs and not sample.tasks_sampled:
         within = _error_within_tasks(sample, clusters)
         se = np.where(np.isnan(within), se, within)
     return Estimates(clusters.mean, low, high, se, technique.tolist())
@@ -156,7 +157,7 @@ def _share_bounds(
     share, is_yes_or_no = np.clip(clusters.mean, 0, 1), units.is_yes_or_no
     is_flat = ~(clusters.standard_error > intervals.ROUNDING)
     imagined = np.where(
-        is_flat | (is_yes_or_no & ~units.sample.is_about_population), 1, clusters.doubt
+        is_flat | (is_yes_or_no & ~units.sample.is_about_population), 1, doubt(clusters.count)
     )
     if units.scale is Scale.UNKNOWN:
         # The imagined cluster lies at the ends of what was seen, so small amounts keep their scale.

@@ -3,6 +3,8 @@
 from itertools import combinations
 from typing import NamedTuple
 
+import numpy as np
+
 from eval_metrics.stats.contrasts import Contrast, Matching
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, Interval
 from eval_metrics.stats.kinds import SCALAR, Kind
@@ -46,10 +48,12 @@ def rank_cohorts(
     higher_is_better: bool = True,
     by_task: bool = True,
     confidence: float = DEFAULT_CONFIDENCE,
+    compared: Sample | None = None,
 ) -> Standings:
     """Rank on the tasks that all cohorts have, each weighing the same; or on all, if not `by_task`.
 
     Holm's adjustment covers all the pairs, so all the ranges hold together at the confidence level.
+    The pairs are tested on `compared`, if some observations count only towards the values.
     """
     sample = kind.counted(sample)
     if by_task:
@@ -60,8 +64,9 @@ def rank_cohorts(
     order = sorted(estimates, key=lambda cohort: -sign * estimates[cohort][0])
 
     every = list(combinations(order, 2))
-    compared = kind.compare(sample, every, Matching(by_task, True, confidence))
-    contrasts = {pair: each[key] for pair, each in zip(every, compared, strict=True) if key in each}
+    tested = sample if compared is None else compared.take(np.isin(compared.task, sample.task))
+    by_pair = kind.compare(tested, every, Matching(by_task, True, confidence))
+    contrasts = {pair: each[key] for pair, each in zip(every, by_pair, strict=True) if key in each}
     adjusted = holm([contrast.p_value for contrast in contrasts.values()])
     pairs = []
     best, worst = dict.fromkeys(order, 1), dict.fromkeys(order, len(order))

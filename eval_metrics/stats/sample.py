@@ -1,9 +1,10 @@
 """Observations, with the run, the task and the cohort that each belongs to."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from eval_metrics.stats.sums import Array, Groups, exact_sums
 __all__ = ["Array", "Number", "Ordered", "Sample"]
 
 Number = int | float
+Found = TypeVar("Found")
 
 _NO_TASKS = np.empty(0, np.intp)
 
@@ -28,6 +30,19 @@ class Ordered(NamedTuple):
         if not len(self.values):
             return np.zeros(len(ranks))
         return self.values.take(self.starts + ranks, mode="clip")
+
+
+class _of_layout(Generic[Found]):  # noqa: N801
+    """A property that no value bears on, kept for all samples with the same units."""
+
+    def __init__(self, find: Callable[["Sample"], Found]) -> None:
+        self._find, self.__doc__ = find, find.__doc__
+
+    def __get__(self, sample: "Sample", _: object = None) -> Found:
+        if self not in sample.known:
+            sample.known[self] = self._find(sample)
+        found: Found = sample.known[self]
+        return found
 
 
 @dataclass(frozen=True)
@@ -47,13 +62,17 @@ class Sample:
     task: Array = field(default_factory=lambda: _NO_TASKS)
     tasks_sampled: bool = False
     stratum: Array | None = None
-    # False if no tasks were given. Each unit is then its own, and no method speaks of them.
+    # False if no task has a name, so that each unit is a task of its own.
     has_tasks: bool = True
+    # False if no tasks were given at all. An interval then speaks of neither tasks nor runs.
+    are_runs: bool = True
+    known: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.task is _NO_TASKS:
             object.__setattr__(self, "task", self.unit)
             object.__setattr__(self, "has_tasks", False)
+            object.__setattr__(self, "are_runs", False)
 
     @classmethod
     def of(cls, *values: Any) -> "Sample":
@@ -81,10 +100,27 @@ class Sample:
         is_shared = cohorts == np.count_nonzero(self.counts)
         return self.take(is_shared[self.task])
 
+    def with_values(self, *values: Array) -> "Sample":
+        """Other values of the same observations. What is known of their groups carries over."""
+        sample = replace(self, values=values)
+        object.__setattr__(sample, "known", self.known)
+        return sample
+
+    def reusing(self, other: "Sample | None") -> "Sample":
+        """The same sample, with the groups that another has found if its units are the same."""
+        names = ("cohorts", "tasks_sampled", "unit", "cohort", "task", "stratum")
+        if other and all(np.array_equal(getattr(self, n), getattr(other, n)) for n in names):
+            return other.with_values(*self.values)
+        return self
+
     def split(self) -> list["Sample"]:
         """Each cohort as a sample of its own."""
-        parts = map(self.take, self.by_cohort(np.arange(len(self))))
-        return [replace(part, cohort=np.zeros(len(part), np.intp), cohorts=1) for part in parts]
+        by_value = [self.by_cohort(values) for values in self.values]
+        return [part.with_values(*(v[at] for v in by_value)) for at, part in enumerate(self._parts)]
+
+    def stratified_by_task(self) -> "Sample":
+        """With strata that are also cut by task."""
+        return self._stratified_by_task.with_values(*self.values)
 
     def by_cohort(self, values: Array) -> list[Array]:
         grouped = self._grouped(values)
@@ -107,17 +143,17 @@ class Sample:
             return [int(np.count_nonzero(values))]
         return exact_sums(self.cohort, values, self.cohorts)
 
-    @cached_property
+    @_of_layout
     def counts(self) -> Array:
         """Each cohort's number of observations."""
         return np.bincount(self.cohort, minlength=self.cohorts)
 
-    @cached_property
+    @_of_layout
     def sizes(self) -> list[int]:
         sizes: list[int] = self.counts.tolist()
         return sizes
 
-    @cached_property
+    @_of_layout
     def by_unit(self) -> Groups | None:
         """The observations of each unit, or None if each has just one."""
         if (self.unit[1:] > self.unit[:-1]).all():
@@ -125,32 +161,56 @@ class Sample:
         groups = Groups(self.cohort, self.unit)
         return groups if len(groups) < len(self) else None
 
-    @cached_property
+    @_of_layout
     def by_task(self) -> Groups:
         """The observations of each task in each cohort."""
         return Groups(self.cohort, self.task)
 
-    @cached_property
+    @_of_layout
+    def by_stratum(self) -> Groups:
+        return Groups(self._strata)
+
+    @_of_layout
+    def strata(self) -> Array:
+        """The stratum of each group in `by_stratum`, in order."""
+        strata: Array = self._strata[self.by_stratum.member]
+        return strata
+
+    @property
+    def _strata(self) -> Array:
+        return np.zeros(len(self), np.intp) if self.stratum is None else self.stratum
+
+    @_of_layout
+    def _stratified_by_task(self) -> "Sample":
+        stratum = self.task if self.stratum is None else Groups(self.task, self.stratum).index
+        return replace(self, values=(), stratum=stratum)
+
+    @_of_layout
+    def _parts(self) -> list["Sample"]:
+        parts = map(self.with_values().take, self.by_cohort(np.arange(len(self))))
+        return [replace(part, cohort=np.zeros(len(part), np.intp), cohorts=1) for part in parts]
+
+    @_of_layout
     def task_cohort(self) -> Array:
         """The cohort of each group in `by_task`."""
         cohort: Array = self.cohort[self.by_task.member]
         return cohort
 
-    @cached_property
+    @_of_layout
     def task_counts(self) -> Array:
         return np.bincount(self.task_cohort, minlength=self.cohorts)
 
-    @cached_property
+    @_of_layout
     def is_about_population(self) -> Array:
         """For each cohort, whether its tasks stand for others. A single task never does."""
         about: Array = (self.task_counts > 1) & self.tasks_sampled
         return about
 
-    @cached_property
+    @_of_layout
     def _spans(self) -> list[tuple[int, int]]:
         return list(pairwise([0, *np.cumsum(self.counts).tolist()]))
 
-    @cached_property
+    @_of_layout
     def _cohort_order(self) -> Array:
         # A narrow type gets NumPy's radix sort.
         return np.argsort(self.cohort.astype(np.min_scalar_type(self.cohorts)), kind="stable")

@@ -14,6 +14,8 @@ Array = NDArray[Any]
 # A float holds every whole number below the first, and every decimal of as many digits as the next.
 _EXACT_INTEGERS = 2**53
 _EXACT_DIGITS = 15
+# So few values are added up sooner by Python than by the several passes of NumPy.
+_FEW = 1000
 _POWERS_OF_TEN = np.array([float(10**places) for places in range(23)])
 
 
@@ -59,6 +61,8 @@ def sums(group: Array, values: Array, count: int) -> Array:
 
 
 def total(values: Array) -> float:
+    if len(values) < _FEW:
+        return math.fsum(values.tolist())
     return float(sums(np.zeros(len(values), np.intp), values, 1)[0])
 
 
@@ -123,4 +127,6 @@ def _partial_sums(group: Array, values: Array, count: int) -> Iterator[Array]:
 
 
 def _largest(values: Array) -> float:
+    if values.dtype == bool:
+        return 1
     return max(float(values.max(initial=0)), -float(values.min(initial=0)))

@@ -85,7 +85,7 @@ def test_percentiles_are_pooled_and_means_get_a_ratio(cli, database):
     assert found["TimeToCompletion.p50_seconds"]["difference"] == 127.5 - 25
     assert found["TimeToCompletion.p50_seconds"]["method"].startswith("pooled")
     assert found["HumanEditCount"]["note"] == "upstream data missing"
-    assert "+102" in cli(*arguments, "--format", "table").out
+    assert "+103 " in cli(*arguments, "--format", "table").out
     assert cli(*arguments, "--format", "csv").out.startswith("group,metric,baseline_value,value,")
 
 

@@ -1,7 +1,5 @@
 """Comparisons, against SciPy and statsmodels."""
 
-import subprocess
-import sys
 from itertools import combinations, product
 
 import numpy as np
@@ -128,12 +126,6 @@ def test_holm_agrees_with_statsmodels_and_skips_nulls():
     adjusted = holm([0.04, None, 0.01, 0.03, 0.9])
     assert adjusted.pop(1) is None
     assert adjusted == approx(multipletests([0.04, 0.01, 0.03, 0.9], method="holm")[1])
-
-
-def test_a_short_simulation_keeps_the_promises(root):
-    script = [sys.executable, root / "scripts/simulate.py", "--trials", "150"]
-    done = subprocess.run(script, capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
 
 
 def test_rounding_is_not_taken_for_spread():

@@ -7,7 +7,12 @@ from typing import Unpack
 from eval_metrics.analysis.comparison.pairing import Compared, Pairing
 from eval_metrics.analysis.comparison.result import Comparison, Difference
 from eval_metrics.analysis.comparison.strata import STRATA_FIELDS, Stratification
-from eval_metrics.analysis.design import missing_task_notices, mixed_version_notices, version_fields
+from eval_metrics.analysis.design import (
+    OUTAGE,
+    missing_task_notices,
+    mixed_version_notices,
+    version_fields,
+)
 from eval_metrics.columns.columns import Array
 from eval_metrics.columns.filter import condition as filtering
 from eval_metrics.engine.cohorts import field_names
@@ -50,7 +55,7 @@ def compare(
     study = Study(
         files,
         metrics_of(columns) or registry.candidates(metric_set),
-        [*fields, *version_fields(registry)],
+        [*fields, *version_fields(registry), OUTAGE],
         [condition],
         progress=progress,
     )

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eval_metrics.analysis.comparison.strata import Stratification
+from eval_metrics.analysis.design import outage_notices, outages
 from eval_metrics.columns.columns import Array
 from eval_metrics.columns.filter.labels import comparable
 from eval_metrics.engine.estimates import Estimates, from_tally
@@ -17,6 +18,7 @@ from eval_metrics.engine.tally import Tally
 from eval_metrics.errors import InputError, listed, quoted, suggestion
 from eval_metrics.notices import Notice
 from eval_metrics.stats.contrasts import Contrast, Matching
+from eval_metrics.stats.sample import Sample
 
 
 class Compared(NamedTuple):
@@ -49,22 +51,28 @@ class Pairing:
             at: base for at, key in enumerate(keys) if (base := bases.get(key[:-1])) != at
         }
         self._pairs = [(at, base) for at, base in self.base_of.items() if base is not None]
+        self.outages = outages(strata.study) & self.groups.selected
+        self._latest: Sample | None = None
 
     def compare(self, metric: Metric, confidence: float, tasks: Sampling | None) -> Compared:
         study, kind = self.strata.study, metric.kind
         tally = study.tally(metric, self.groups, tasks)
-        estimates = from_tally(metric, tally, study.evidence, self.groups, None)
-        sample, matching = tally.sample, Matching(self.strata.by_task, confidence=confidence)
+        matching = Matching(self.strata.by_task, confidence=confidence)
+        sample = tally.sample
         if (conditions := self.strata.condition_of_run) is not None:
             sample = replace(sample, stratum=conditions[sample.unit])
-        found = (
-            kind.compare(sample, self._pairs, matching)
-            if len(sample)
-            else [{} for _ in self._pairs]
-        )
+        sample = tally.sample = sample.reusing(self._latest)
+        self._latest = sample.with_values() if len(sample) else self._latest
+        groups = self.groups.with_errored() if metric.counts_errors else self.groups
+        estimates = from_tally(metric, tally, study.evidence, groups, None)
+        straddles = self._straddling(tally)
+        if not metric.counts_errors and (is_lost := self.outages[sample.unit]).any():
+            sample, straddles = sample.take(~is_lost), straddles[~is_lost]
+        found = kind.compare(sample, self._pairs if len(sample) else [], matching)
+        found = found or [{} for _ in self._pairs]
 
         # A row that two strata share is in their group, but in neither stratum.
-        if (straddles := self._straddling(tally)).any():
+        if straddles.any():
             placed = kind.compare(sample.take(~straddles), self._pairs, matching)
             pooled = [{key: c for key, c in each.items() if c.is_pooled} for each in found]
             if pooled != found:
@@ -79,7 +87,7 @@ class Pairing:
             for at, base in self.base_of.items()
             if len(contrasts.setdefault(at, {})) < len(kind.compared_keys)
         }
-        has_observations = self._runs(sample.unit[~straddles])
+        has_observations = self._runs(sample.unit[~straddles]) | self.outages
         lost_strata = (self.groups.selected & ~has_observations).any() and any(
             self._lacks_strata(*pair, has_observations)
             for pair, each in zip(self._pairs, found, strict=True)
@@ -91,7 +99,7 @@ class Pairing:
         if not self.base_of:
             message = f"Every selected run is of {quoted(self.baseline)}: nothing is compared."
             return [Notice("compare.only_baseline", message)]
-        notices, fields = [], ", ".join(self.strata.fields)
+        notices, fields = outage_notices(int(self.outages.sum())), ", ".join(self.strata.fields)
         alone = {self.groups.keys[at][:-1] for at, base in self.base_of.items() if base is None}
         if alone:
             names = listed(quoted("/".join(category)) for category in sorted(alone))

@@ -1,6 +1,7 @@
 """A comparison as people read it: what was shown, then a table for each metric."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from eval_metrics.analysis.comparison.result import Comparison, Difference
 from eval_metrics.engine.registry import MetricColumn
@@ -11,6 +12,7 @@ from eval_metrics.present.view import View
 
 # With more different methods than this in one table, a note says where to find them.
 _MAX_METHODS = 3
+_MAX_SENTENCES = 4
 
 
 def comparison_view(result: Comparison) -> View:
@@ -20,18 +22,32 @@ def comparison_view(result: Comparison) -> View:
     filled = [c for c in result.columns if any(not each.null for each in by_column[c.name])]
     notes = [
         f"A difference is each {result.by} minus {result.baseline}, with its "
-        f"{level(result.confidence)} interval in brackets, where ? is no bound. It is shown if p, "
-        "which is adjusted by Holm's method for all the rows of its table, is small enough."
+        f"{level(result.confidence)} interval in brackets, where ? is no bound. Rates "
+        f"differ by percentage points. A difference is shown if p is "
+        f"under {1 - result.confidence:g}, after Holm's adjustment for all the rows of its table."
     ]
     if result.comparisons and (hidden := len(result.columns) - len(filled)):
-        notes.append(f"Not listed: {counted(hidden, 'column')} that are null in every group.")
+        notes.append(f"Not listed, for being null in every group: {counted(hidden, 'column')}.")
     return View(
         f"Comparison with {result.baseline}",
         _answer(result),
-        tables=[table for c in filled for table in _tables(result, c, by_column[c.name])],
+        tables=_merged(t for c in filled for t in _tables(result, c, by_column[c.name])),
         notes=notes,
         warnings=result.warnings,
     )
+
+
+def _merged(tables: Iterable[Table]) -> list[Table]:
+    """Tables with the same content become one, as pass@1 and the success rate mostly do."""
+    merged: list[Table] = []
+    for table in tables:
+        for at, earlier in enumerate(merged):
+            if (earlier.rows, earlier.notes) == (table.rows, table.notes):
+                merged[at] = replace(earlier, title=f"{earlier.title} = {table.title}")
+                break
+        else:
+            merged.append(table)
+    return merged
 
 
 def _answer(result: Comparison) -> list[str]:
@@ -46,17 +62,23 @@ def _answer(result: Comparison) -> list[str]:
         return [f"Nothing could be compared with {result.baseline}."]
     if not shown:
         return [f"No difference from {result.baseline} is shown."]
-    parts = [f"{metric} for {listed(names, most=4)}" for metric, names in shown.items()]
-    if len(parts) > _MAX_METHODS:
-        parts = [listed(shown, most=6)]
-    return [f"A difference from {result.baseline} is shown in {'; '.join(parts)}."]
+    metrics_of: dict[str, list[str]] = {}
+    for metric, names in shown.items():
+        metrics_of.setdefault(listed(names, most=4), []).append(metric)
+    sentences = [
+        f"A difference from {result.baseline} is shown for {names}, in {listed(metrics, most=5)}."
+        for names, metrics in metrics_of.items()
+    ]
+    if len(sentences) > _MAX_SENTENCES:
+        return [f"Differences from {result.baseline} are shown in {listed(shown, most=6)}."]
+    return sentences
 
 
 def _tables(result: Comparison, column: MetricColumn, found: list[Difference]) -> Iterator[Table]:
     unit = column.metric.unit_of(column.key)
     values = differences = NumberFormat.fitting(each.value for each in found)
     if unit == "rate":
-        values, differences, unit = PERCENT, POINTS, "difference in points"
+        values, differences, unit = PERCENT, POINTS, ""
     labels = [*result.group_by, result.by]
     methods = list(dict.fromkeys(each.method for each in found if not each.null))
     notes = [f"Method: {method}." for method in methods[:_MAX_METHODS]]

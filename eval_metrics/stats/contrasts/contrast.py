@@ -1,7 +1,6 @@
 """What a comparison of two cohorts takes, and what it gives."""
 
 import math
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -25,12 +24,7 @@ class Matching(NamedTuple):
 
     def sides(self, sample: Sample) -> list[Sample]:
         """Each cohort on its own, with strata that are also cut by task if tasks are matched."""
-        stratum = sample.stratum
-        if self.by_task:
-            stratum = sample.task if stratum is None else Groups(sample.task, stratum).index
-        elif stratum is None:
-            stratum = np.zeros(len(sample), np.intp)
-        return replace(sample, stratum=stratum).split()
+        return (sample.stratified_by_task() if self.by_task else sample).split()
 
 
 class Contrast(NamedTuple):
@@ -72,7 +66,7 @@ class Contrast(NamedTuple):
         return self._replace(
             n=n,
             baseline_n=baseline_n,
-            tasks=len(Groups(np.concatenate([group.task, base.task]))),
+            tasks=len(Groups(np.concatenate([s.task[s.by_task.member] for s in (group, base)]))),
             tasks_sampled=are_sampled(group, base),
         )
 
@@ -83,18 +77,11 @@ def are_sampled(group: Sample, base: Sample) -> bool:
 
 
 def on_shared_strata(group: Sample, base: Sample) -> tuple[Sample, Sample]:
-    own, other = strata_of(group), strata_of(base)
-    kept, base_kept = np.isin(own, other), np.isin(other, own)
-    return (
-        (group, base)
-        if kept.all() and base_kept.all()
-        else (group.take(kept), base.take(base_kept))
-    )
+    def shared(side: Sample, other: Sample) -> Sample:
+        is_shared = np.isin(side.strata, other.strata)
+        return side if is_shared.all() else side.take(is_shared[side.by_stratum.index])
 
-
-def strata_of(side: Sample) -> np.ndarray:
-    assert side.stratum is not None, "Matching.sides gives every side its strata"
-    return side.stratum
+    return shared(group, base), shared(base, group)
 
 
 class Student(NamedTuple):

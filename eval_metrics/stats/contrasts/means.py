@@ -11,7 +11,6 @@ from eval_metrics.stats.contrasts.contrast import (
     Matching,
     Student,
     are_sampled,
-    strata_of,
 )
 from eval_metrics.stats.contrasts.stratified import Strata
 from eval_metrics.stats.estimation import Units
@@ -22,8 +21,8 @@ class Side:
     """One cohort's units, added up by stratum once for all the comparisons that it is in."""
 
     def __init__(self, units: Units) -> None:
-        self.units, self.cells = units, Groups(strata_of(units.sample))
-        self.strata = strata_of(units.sample)[self.cells.member]
+        self.units, self.cells = units, units.sample.by_stratum
+        self.strata = units.sample.strata
         self.task = units.sample.task[self.cells.member]
         self.totals, self.sizes = self.cells.sum(units.totals), self.cells.sum(units.sizes)
 
@@ -33,7 +32,9 @@ class Match:
 
     def __init__(self, group: Side, base: Side, matching: Matching) -> None:
         self.matching = matching
-        _, own, other = np.intersect1d(group.strata, base.strata, True, return_indices=True)
+        own = other = np.arange(len(group.strata))
+        if not np.array_equal(group.strata, base.strata):
+            _, own, other = np.intersect1d(group.strata, base.strata, True, return_indices=True)
         self.sides = [(group, own), (base, other)]
         self.runs = [side.cells.sizes[at] for side, at in self.sides]
         self._tasks = Groups(group.task[own])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eval_metrics.stats import intervals
+from eval_metrics.stats.clusters import doubt
 from eval_metrics.stats.contrasts.contrast import Student, reaching_zero
 from eval_metrics.stats.intervals import ROUNDING, Bounds
 from eval_metrics.stats.sums import Array
@@ -31,11 +32,7 @@ def paired_test(values: Array, base: Array, confidence: float, *, are_shares: bo
     """
     differences = task_differences(values, base)
     n, sizes = len(differences), np.abs(differences[differences != 0])
-    imagined = 0.0
-    if are_shares:
-        doubt = max(0, 1 - len(sizes) / _TRUSTED_FROM_DIFFERENCES)
-        imagined = doubt * float(sizes.max(initial=0)) ** 2
-    estimate = mean_of_differences(differences, imagined)
+    estimate = mean_of_differences(differences, _imagined(sizes, n) if are_shares else 0)
     bounds = _bounds(differences, estimate, confidence, are_shares=are_shares)
     if len(sizes) and np.ptp(sizes) > 1e-9 * sizes.max():
         return Inference(bounds, estimate.p_value(), "t interval, t-test")
@@ -43,6 +40,22 @@ def paired_test(values: Array, base: Array, confidence: float, *, are_shares: bo
     bounds = reaching_zero(bounds, p_value, confidence)
     test = "McNemar's exact test" if are_shares else "sign test"
     return Inference(bounds, p_value, f"t interval, {test}", math.ldexp(2, -n))
+
+
+def _imagined(sizes: Array, tasks: int) -> float:
+    """The square of one more difference between shares, which fades as more tasks differ.
+
+    It is as large as the largest. Among few tasks, small differences count as less than one each,
+    and ties may hide a difference of a half.
+    """
+    if not len(sizes):
+        return 0.0
+    largest, distrust = float(sizes.max()), float(doubt(tasks))
+    squares = (sizes / largest) ** 2
+    carrying = float(squares.sum() ** 2 / np.square(squares).sum())
+    differing = len(sizes) - distrust * (len(sizes) - carrying)
+    hidden = distrust * (1 - len(sizes) / tasks) * 0.5**2
+    return max(0, 1 - differing / _TRUSTED_FROM_DIFFERENCES) * max(largest**2, hidden)
 
 
 def task_differences(values: Array, base: Array) -> Array:

@@ -1,7 +1,8 @@
 """Two percentiles, compared by how much of each side lies above the percentile of both."""
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,8 @@ from eval_metrics.stats.sample import Array, Ordered, Sample
 from eval_metrics.stats.sums import total
 
 
-class Percentile(NamedTuple):
+@dataclass
+class Percentile:
     """One cohort's percentile, with its bounds."""
 
     sample: Sample
@@ -24,11 +26,17 @@ class Percentile(NamedTuple):
     value: float
     bounds: Bounds
 
+    @cached_property
+    def task_residuals(self) -> Array:
+        """How many more of each task's observations lie above the percentile than is usual."""
+        return above_percentile(self.sample, self.sample.ordered, self.percent).clusters().residuals
+
 
 def above_percentile(sample: Sample, ordered: Ordered, percent: int) -> Units:
     """How many of each unit's observations lie above a percentile of the ordered values."""
     threshold = ordered.at((ordered.sizes - 1) * percent // 100)
-    values, limit = sample.values[0], threshold[sample.cohort]
+    values = sample.values[0]
+    limit = threshold if len(threshold) == 1 else threshold[sample.cohort]
     above = values > limit
     if (is_top := threshold == ordered.at(ordered.sizes - 1)).any():
         # With ties at the top, the split goes just below them.
@@ -40,7 +48,7 @@ def compare_percentiles(
     group: Percentile, base: Percentile, confidence: float, *, is_paired: bool
 ) -> Contrast:
     values = np.concatenate([group.sample.ordered.values, base.sample.ordered.values])
-    both = Ordered(np.sort(values), np.zeros(1, np.intp), np.array([len(values)]))
+    both = Ordered(np.sort(values, kind="stable"), np.zeros(1, np.intp), np.array([len(values)]))
     above = [above_percentile(side.sample, both, side.percent) for side in (group, base)]
     test = (_paired if is_paired else _pooled)(group, base, above, confidence)
     return Contrast(
@@ -71,8 +79,7 @@ def _paired(
     group: Percentile, base: Percentile, above: list[Units], confidence: float
 ) -> paired.Inference:
     """A difference is shown only if both the interval and Mood's test, paired by task, show it."""
-    own = (above_percentile(s.sample, s.sample.ordered, s.percent) for s in (group, base))
-    first, second = (units.clusters().residuals for units in own)
+    first, second = group.task_residuals, base.task_residuals
     tasks, method = len(first), "order statistics, paired test"
     # An imagined task on which the sides are unrelated keeps a few that agree from cancelling out.
     correlation = _correlation(first, second) * (1 - 2 / tasks)
@@ -82,7 +89,7 @@ def _paired(
     difference = group.value - base.value
     if (near := bounds[0] if difference > 0 else bounds[1]) is None:
         return paired.Inference(bounds, None, method, 1.0)
-    shares, base_shares = (units.clusters(balanced=True).totals for units in above)
+    shares, base_shares = (u.sample.by_task.sum(u.totals) / u.task_sizes for u in above)
     mood = paired.paired_test(shares, base_shares, confidence, are_shares=True)
     error = abs(difference - near) / intervals.t_quantile(confidence, tasks - 1)
     implied = Student(difference, error, tasks - 1, abs(difference)).p_value()

@@ -6,6 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from eval_metrics.stats import intervals
+from eval_metrics.stats.clusters import doubt
 from eval_metrics.stats.contrasts import Contrast, Matching
 from eval_metrics.stats.contrasts.contrast import are_sampled, on_shared_strata
 from eval_metrics.stats.contrasts.percentiles import (
@@ -121,7 +122,7 @@ class Distribution(Kind):
         """
         ordered, rows = sample.ordered, sample.counts
         clusters = above_percentile(sample, ordered, percent).clusters()
-        imagined = np.where(sample.is_about_population, clusters.doubt, 1)
+        imagined = np.where(sample.is_about_population, doubt(clusters.count), 1)
         effective = np.nan_to_num(clusters.effective_size(confidence, clusters.size, imagined))
         n = np.maximum(1, np.floor(effective + 1e-9)).astype(np.int64)
         fewest = np.minimum(n, clusters.count)

@@ -9,9 +9,8 @@ from fractions import Fraction
 import numpy as np
 
 from eval_metrics.stats import intervals
-from eval_metrics.stats.clusters import Clusters
+from eval_metrics.stats.clusters import Clusters, doubt
 from eval_metrics.stats.contrasts import Contrast, Matching
-from eval_metrics.stats.contrasts.contrast import strata_of
 from eval_metrics.stats.contrasts.means import Match, Side, newcombe
 from eval_metrics.stats.contrasts.paired import Inference
 from eval_metrics.stats.estimation import Estimates, Scale, Units, balanced_trials, estimate_means
@@ -63,7 +62,9 @@ class _OfTrials(Kind):
         share, sets = np.clip(tasks.mean, 0, 1), balanced_trials(sample, trials // self.k)
         size, se = sets, np.sqrt(share * (1 - share) / sets)
         if is_sampled.any():
-            size = np.where(is_sampled, tasks.effective_size(confidence, sets, tasks.doubt), sets)
+            size = np.where(
+                is_sampled, tasks.effective_size(confidence, sets, doubt(tasks.count)), sets
+            )
             se = np.where(is_sampled, tasks.standard_error, se)
         bounds = intervals.wilson(share, size, confidence)
         return {SCALAR: Estimates(share, *bounds, se, ["wilson, clustered"] * sample.cohorts)}
@@ -75,7 +76,7 @@ class _OfTrials(Kind):
             return MeanOfTasks().compare(sample, pairs, matching)
         if not matching.by_task:
             return self._compare_unmatched(self.counted(sample), pairs, matching)
-        cohorts = [self._with_enough(c, Groups(strata_of(c))) for c in matching.sides(sample)]
+        cohorts = [self._with_enough(c, c.by_stratum) for c in matching.sides(sample)]
         sides = [Side(Units.of(each, Scale.YES_OR_NO, each.values[0])) for each in cohorts]
         matches = (Match(sides[group], sides[base], matching) for group, base in pairs)
         return [{SCALAR: self._contrast(match)} if match else {} for match in matches]

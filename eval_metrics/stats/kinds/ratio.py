@@ -1,7 +1,6 @@
 """The ratio of two sums, means or medians, with errors by the delta method."""
 
 import math
-from dataclasses import replace
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
@@ -10,7 +9,7 @@ import numpy as np
 from eval_metrics.stats import intervals
 from eval_metrics.stats.clusters import quotient
 from eval_metrics.stats.contrasts import Contrast, Matching
-from eval_metrics.stats.contrasts.contrast import Student, are_sampled, on_shared_strata, strata_of
+from eval_metrics.stats.contrasts.contrast import Student, are_sampled, on_shared_strata
 from eval_metrics.stats.estimation import Estimates, bounds_around, cluster_groups
 from eval_metrics.stats.kinds.distribution import percentiles
 from eval_metrics.stats.kinds.kind import SCALAR, Kind, Pairs, Values
@@ -78,7 +77,7 @@ class Ratio(Kind):
     def _contrast(self, group: Sample, base: Sample, matching: Matching) -> dict[str, Contrast]:
         """Sums and means are weighted, so that both sides have the same mix of strata."""
         sides, sampled = (group, base), are_sampled(group, base)
-        cells = [Groups(strata_of(side)) for side in sides]
+        cells = [side.by_stratum for side in sides]
         common = 2 / (1 / cells[0].sizes + 1 / cells[1].sizes)
         found = [
             self._linearised(side, (common / own.sizes)[own.index])
@@ -103,7 +102,7 @@ class Ratio(Kind):
     def _term(self, sample: Sample, at: int) -> Sample:
         """The observations of the numerator (0) or of the denominator (1)."""
         values, included = sample.values[2 * at : 2 * at + 2]
-        term = replace(sample, values=(values,))
+        term = sample.with_values(values)
         return term if included.all() else term.take(included)
 
     def _exact(self, sample: Sample, at: int) -> list[Fraction | None]:

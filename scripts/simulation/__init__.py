@@ -1,0 +1,1 @@
+"""The simulations behind docs/statistics.md. All of their data is synthetic."""
