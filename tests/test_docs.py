@@ -1,11 +1,7 @@
 """The docs run as written, and leave no command, option or warning out."""
 
-import os
 import re
 import runpy
-import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -20,29 +16,16 @@ PAGES = {
 }
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.MULTILINE | re.DOTALL)
+GUIDES = runpy.run_path(str(ROOT / "scripts/guides.py"))
+blocks = GUIDES["blocks"]
+SHOWS_REAL_OUTPUT = ("README.md", "docs/leaderboard.md", "docs/regression.md")
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "(?:sh|python)")])
-def test_a_pages_commands_run(page, tmp_path):
-    for folder in ("fixtures", "examples"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-    # The two scripts only add an installation, and one of them would run this test again.
-    shell = (
-        "".join(blocks(page, "sh"))
-        .replace("scripts/run", "eval-metrics")
-        .replace("scripts/test", ":")
-    )
-    for program in (
-        ["bash", "-ec", shell],
-        [sys.executable, "-c", "".join(blocks(page, "python"))],
-    ):
-        done = subprocess.run(
-            program, cwd=tmp_path, env=environment, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
+def test_a_pages_commands_run_and_print_what_it_shows(page, tmp_path):
+    printed = GUIDES["run_page"](page, tmp_path)
+    for shown in blocks(page, "text") if page in SHOWS_REAL_OUTPUT else ():
+        assert shown in printed
 
 
 def commands(command, path=()):
@@ -57,11 +40,18 @@ def commands(command, path=()):
     ids=lambda each: " ".join(each) if isinstance(each, tuple) else "",
 )
 def test_every_command_and_option_is_in_its_reference(path, command):
-    topic = {"verify": "report", "demo": "report"}.get(path[0], path[0]) if path else "extract"
-    topics = (
-        [topic] if topic in ("policies", "routes") else {topic, "extract", "analysis", "inputs"}
-    )
-    reference = "".join(PAGES.get(f"docs/specs/{name}.md", "") for name in topics)
+    own = {
+        "explain": ["extract"],
+        "metrics": ["extract"],
+        "plan": ["rank"],
+        "verify": ["verify"],
+        "demo": ["report"],
+        "report": ["report", "verify"],
+        "routes": ["routes", "user-code"],
+        "policies": ["policies", "user-code"],
+    }
+    topics = [*(own.get(path[0], [path[0]]) if path else []), "options"]
+    reference = "".join(PAGES[f"docs/specs/{name}.md"] for name in topics)
     options = [max(each.opts, key=len) for each in command.params if each.opts[0].startswith("-")]
     for word in [*path[-1:], *options]:
         assert re.search(rf"[` \[]{word}(?![\w-])", reference), word

@@ -108,6 +108,3 @@ def _reasons(
         ("its rows are unreadable, or shared with other runs", lost),
         ("it has nothing that the formula counts", np.ones(len(runs), bool)),
     ]
-
-
-_own_values = own_values
