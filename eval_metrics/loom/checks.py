@@ -1,15 +1,18 @@
 """What there is to say about Loom's runs and telemetry, once each row has its owner."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 
 import numpy as np
 
+from eval_metrics.columns.builder import Built
 from eval_metrics.errors import counted, listed, quoted, suggestion
 from eval_metrics.loom.campaign import Campaign, Tables, lacking
 from eval_metrics.loom.facts import has_window
 from eval_metrics.loom.observer.files import DatabaseFile
+from eval_metrics.loom.observer.ownership import Ownership
 from eval_metrics.loom.observer.rows import NOBODY
+from eval_metrics.loom.observer.tables import TELEMETRY
 from eval_metrics.loom.schema import FAILURE_CATEGORIES
 from eval_metrics.notices import Notice
 from eval_metrics.runs.runs import Runs, backwards_notices
@@ -83,11 +86,20 @@ def _ownership_notices(campaign: Campaign) -> Iterator[Notice]:
     if not (total := sum(unowned.values())):
         return
     by_table = ", ".join(f"{name} {count:,}" for name, count in unowned.items() if count)
-    of_unknown_runs = sum(int(each.is_of_unknown_run.sum()) for each in rows.values())
-    reasons = {
-        "a run_id that no input knows": of_unknown_runs,
-        "a time that is unreadable or in no run's window": total - of_unknown_runs,
-    }
-    why = " and ".join(f"{count:,} with {reason}" for reason, count in reasons.items() if count)
-    message = f"No run owns {counted(total, 'row')} ({by_table}): {why}."
-    yield Notice("rows.unowned", message, partial=of_unknown_runs > 0)
+    message = (
+        f"No run owns {counted(total, 'row')} ({by_table}). Each has an unknown run_id, or a time "
+        "that is unreadable or in no run's window."
+    )
+    yield Notice("rows.unowned", message)
+
+
+def unknown_run_notices(ownership: Ownership, tables: Mapping[str, Built]) -> list[Notice]:
+    """Whatever the metric, a row of an unknown run shows that a run may be missing."""
+    with_ids = (built for name, built in tables.items() if TELEMETRY[name].has_run_id)
+    unknown = sorted({run_id for built in with_ids for run_id in ownership.unknown_ids(built)})
+    message = (
+        f"The telemetry names {counted(len(unknown), 'run')} that no other input knows "
+        f"({listed(map(quoted, unknown))}), so no number counts them. Correct each run_id, or "
+        "give the run a row, with an empty outcome if it crashed."
+    )
+    return [Notice("rows.unknown_run", message, partial=True)] if unknown else []

@@ -13,7 +13,7 @@ from eval_metrics.errors import InputError, listed, quoted
 from eval_metrics.loom import labels
 from eval_metrics.loom.benchmarks import read_benchmarks
 from eval_metrics.loom.campaign import Campaign, Tables
-from eval_metrics.loom.checks import campaign_notices
+from eval_metrics.loom.checks import campaign_notices, unknown_run_notices
 from eval_metrics.loom.observer.databases import Databases, read_databases
 from eval_metrics.loom.observer.ownership import Ownership
 from eval_metrics.loom.observer.run_index import RunIndex
@@ -71,6 +71,7 @@ def read_campaign(
         )
         for results in files.results.values():
             found += unread_failure_notices(results, lambda run_id: index.position(run_id) >= 0)
+        found += unknown_run_notices(ownership, tables)
         return campaign, found + campaign_notices(campaign, files.databases, wanted)
 
     return Pending(sources or [_no_runs()], databases.notices + notices, attach)
@@ -87,16 +88,16 @@ def _with_results(
 
 
 def _telemetry_columns(wanted: Tables, *, with_snapshots: bool) -> dict[str, dict[str, Type]]:
-    """The wanted columns of each table, and those that decide the owners of its rows."""
+    """The wanted columns of each table, those that decide its rows' owners, and every run_id."""
     columns = [(table, name) for table, names in wanted.items() for name in names]
+    columns += [(table, "run_id") for table, schema in TELEMETRY.items() if schema.has_run_id]
     for table in wanted:
         schema = TELEMETRY[table]
         columns += [(table, schema.time)] if schema.time else []
-        columns += [(table, "run_id")] if schema.has_run_id else []
         columns += [(table, schema.ignored[0])] if schema.ignored else []
         if schema.owner_key:
             own_key, other, other_key = schema.owner_key
-            columns += [(table, own_key), (other, other_key), (other, "run_id")]
+            columns += [(table, own_key), (other, other_key)]
     if with_snapshots:
         columns += [(labels.SNAPSHOTS, name) for name in labels.SNAPSHOT_COLUMNS]
     by_table: dict[str, dict[str, Type]] = {table: {} for table in sorted(wanted)}

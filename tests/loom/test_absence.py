@@ -54,13 +54,14 @@ def test_with_no_window_at_all_the_metric_is_null(database, file):
     assert record(database(lookup(1, 1)), runs=runs).notes["RegistryLookupHitRate"] == UPSTREAM
 
 
-def test_rows_of_an_unknown_run_change_no_number_but_fail_the_gate(database):
+@pytest.mark.parametrize("requirement", ["DuplicateSideEffectRate <= 0", "TaskSuccessRate >= 1"])
+def test_rows_of_an_unknown_run_change_no_number_but_fail_the_gate(database, requirement):
     path = database(
         run("r"),
         row("write_id_reserve_events", run_id="r", outcome="fresh"),
         row("write_id_reserve_events", run_id="R", outcome="committed"),
     )
-    options = {"observer_db": path, "require": "DuplicateSideEffectRate <= 0"}
+    options = {"observer_db": path, "require": requirement}
     assert not gate(**options).passed
     assert gate(**options, allow_partial=True).passed
 

@@ -38,11 +38,10 @@ class Snapshot(NamedTuple):
 
 
 class _Opened(NamedTuple):
-    """A new connection, with what the database's header says."""
+    """A new connection, with the size of the database's pages."""
 
     connection: sqlite3.Connection
     page_size: int
-    is_wal: bool
     has_locks: bool = True
 
 
@@ -61,7 +60,9 @@ def open_snapshot(path: Path) -> Iterator[Snapshot]:
                 raise InputError(
                     f"{path}: is cut short in the middle of a page. Copy it again, whole."
                 )
-            yield Snapshot(connection, may_miss_its_wal=opened.is_wal and status.st_nlink > 1)
+            may_miss_its_wal = status.st_nlink > 1 and _is_in_wal_mode(opened)
+            connection.set_authorizer(_authorize)
+            yield Snapshot(connection, may_miss_its_wal)
         if not opened.has_locks and (
             _has_journal(real) or os.lstat(real).st_mtime_ns != status.st_mtime_ns
         ):
@@ -100,6 +101,12 @@ def _check_file(path: Path, real: str, status: os.stat_result) -> None:
         raise InputError(f"{path}: {_NO_DATABASE}")
 
 
+def _is_in_wal_mode(opened: _Opened) -> bool:
+    # Only a database in WAL mode ever has to do without locks.
+    [mode] = opened.connection.execute("PRAGMA journal_mode").fetchone()
+    return mode == b"wal" or not opened.has_locks
+
+
 def _has_journal(real: str) -> bool:
     for suffix in ("-wal", "-journal"):
         try:
@@ -118,7 +125,7 @@ def _connect(uri: str, real: str) -> _Opened:
         # immutable=1 would skip whatever is still in a journal, without a word.
         if not cannot_write_there or _has_journal(real):
             raise
-        return _begin(f"{uri}&immutable=1", _PRAGMAS)._replace(is_wal=True, has_locks=False)
+        return _begin(f"{uri}&immutable=1", _PRAGMAS)._replace(has_locks=False)
 
 
 def _begin(uri: str, pragmas: Mapping[str, int]) -> _Opened:
@@ -131,8 +138,6 @@ def _begin(uri: str, pragmas: Mapping[str, int]) -> _Opened:
         connection.execute("BEGIN")
         connection.execute("SELECT count(*) FROM sqlite_master").fetchone()  # takes the snapshot
         [page_size] = connection.execute("PRAGMA page_size").fetchone()
-        [journal_mode] = connection.execute("PRAGMA journal_mode").fetchone()
-        connection.set_authorizer(_authorize)
     except BaseException as error:
         connection.close()
         # SQLite 3.38 to 3.41 fail to mark their own JSON functions as harmless. A schema can call
@@ -140,7 +145,7 @@ def _begin(uri: str, pragmas: Mapping[str, int]) -> _Opened:
         if not pragmas["trusted_schema"] and _DISTRUSTS_JSON.search(str(error)):
             return _begin(uri, {**pragmas, "trusted_schema": 1})
         raise
-    return _Opened(connection, page_size, is_wal=journal_mode == b"wal")
+    return _Opened(connection, page_size)
 
 
 def _set_pragma(connection: sqlite3.Connection, name: str, value: int) -> None:

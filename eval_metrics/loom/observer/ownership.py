@@ -67,7 +67,6 @@ class Ownership:
     def attribute(self, table: str, tables: Mapping[str, Built]) -> Rows:
         built, schema = tables[table], TELEMETRY[table]
         owner = self._named_owner(built, schema, tables)
-        is_of_unknown_run = owner == NOBODY
         owner = np.where(owner == _UNDECIDED, self._only_run[built.file], owner)
         segment = np.zeros(len(owner), np.int32)
         by_time = owner == _UNDECIDED
@@ -78,7 +77,7 @@ class Ownership:
                 self._scope[built.file[timed]], instants
             )
             owner[timed] = self._owner_of_segment[found]
-        rows = Rows(built.columns, built.file, owner, segment, is_of_unknown_run, len(self._runs))
+        rows = Rows(built.columns, built.file, owner, segment, len(self._runs))
         if schema.ignored:
             column, value = schema.ignored
             rows = rows.where(~rows.text(column).equals(value))
@@ -90,6 +89,11 @@ class Ownership:
         several = np.where(count == 0, np.int32(NOBODY), np.int32(SHARED))
         return np.where(count == 1, self.timeline.only_run, several)
 
+    def unknown_ids(self, built: Built) -> list[str]:
+        """The values of run_id in these rows that are no run's."""
+        run_ids = Columns(built.columns).text("run_id")
+        return run_ids.take(self._positions(run_ids, built.file) == NOBODY).tolist()
+
     def _named_owner(self, built: Built, schema: Telemetry, tables: Mapping[str, Built]) -> Array:
         """The run that the row names, itself or through a key."""
         if schema.has_run_id:
@@ -99,9 +103,12 @@ class Ownership:
             run_ids = _run_ids_by_key(built, built.columns[own_key], tables[other], other_key)
         else:
             return np.full(len(built.file), _UNDECIDED, np.int32)
-        owner = np.full(len(built.file), _UNDECIDED, np.int32)
+        return self._positions(run_ids, built.file)
+
+    def _positions(self, run_ids: Texts, database: Array) -> Array:
+        owner = np.full(len(run_ids), _UNDECIDED, np.int32)
         for system in set(self._systems) if run_ids.filled.any() else ():
-            rows = np.array([each == system for each in self._systems])[built.file] & run_ids.filled
+            rows = np.array([each == system for each in self._systems])[database] & run_ids.filled
             position = partial(self._index.position, system=system)
             owner[rows] = run_ids.take(rows).each(position, np.int32)
         return owner

@@ -18,19 +18,12 @@ class Rows(Columns):
     """
 
     def __init__(
-        self,
-        columns: dict[str, Column],
-        database: Array,
-        owner: Array,
-        segment: Array,
-        is_of_unknown_run: Array,
-        runs: int,
+        self, columns: dict[str, Column], database: Array, owner: Array, segment: Array, runs: int
     ) -> None:
         super().__init__(columns)
         self.database = database
         self.owner = owner
         self.segment = segment
-        self.is_of_unknown_run = is_of_unknown_run
         self._runs = runs
 
     def __len__(self) -> int:
@@ -41,7 +34,7 @@ class Rows(Columns):
             return self
         columns = {name: column.take(chosen) for name, column in self.columns.items()}
         parts = self.database[chosen], self.owner[chosen], self.segment[chosen]
-        return Rows(columns, *parts, self.is_of_unknown_run[chosen], self._runs)
+        return Rows(columns, *parts, self._runs)
 
     def keys(self, *names: str) -> Iterator[tuple[Any, ...]]:
         """Each row's database and values. Joining on these never crosses databases."""
