@@ -12,7 +12,7 @@ from eval_metrics.errors import InputError, counted, listed
 from eval_metrics.files.tables.table import Selection, TableRequest
 from eval_metrics.loom.observer.files import DatabaseFile
 from eval_metrics.loom.observer.opener import open_snapshot
-from eval_metrics.loom.observer.scan import ColumnTypes, Scanner
+from eval_metrics.loom.observer.scan import Scanner, TableColumns
 from eval_metrics.notices import Notice
 from eval_metrics.runs.reading import Request
 
@@ -40,7 +40,7 @@ def read_databases(files: Sequence[DatabaseFile], wanted: Wanted, request: Reque
     }
     layouts: list[Layout] = []
     linked, views = [], []
-    known_columns: dict[bytes, ColumnTypes] = {}
+    known_columns: dict[bytes, TableColumns] = {}
     for at, (path, _, is_empty, *_) in enumerate(files):
         if is_empty:
             layouts.append({})
@@ -49,7 +49,7 @@ def read_databases(files: Sequence[DatabaseFile], wanted: Wanted, request: Reque
         with open_snapshot(path) as snapshot:
             scanner = Scanner(snapshot.connection, known_columns)
             stored = filter(scanner.is_stored.get, wanted)
-            layout = {name: frozenset(scanner.columns(name)) for name in stored}
+            layout = {name: scanner.columns(name).names for name in stored}
             _check_runs_table(path, scanner, layout)
             for table, present in layout.items():
                 selection = TableRequest((), keep=wanted[table]).select(sorted(present))

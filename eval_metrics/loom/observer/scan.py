@@ -6,7 +6,7 @@ for each cell. A column for which that would not be exact is read through a plai
 
 import re
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -22,9 +22,15 @@ _ROWID = "_rowid_"
 # SQLite's rule for the declared types under which it stores every number as text.
 _TEXT_AFFINITY = re.compile(rb"(?!.*INT).*(CHAR|CLOB|TEXT)", re.IGNORECASE | re.DOTALL)
 
-# For each column of a table, whether it can hold a REAL.
-ColumnTypes = Mapping[str, bool]
 _Bounds = dict[str, int]
+
+
+class TableColumns(NamedTuple):
+    """What is known of a table's columns. `unjoinable` grows as such columns are met."""
+
+    names: frozenset[str]
+    can_hold_reals: frozenset[str]
+    unjoinable: set[str]
 
 
 class _Range(NamedTuple):
@@ -40,7 +46,7 @@ class Scanner:
     """A reader of the tables of one database."""
 
     def __init__(
-        self, connection: sqlite3.Connection, known_columns: dict[bytes, ColumnTypes]
+        self, connection: sqlite3.Connection, known_columns: dict[bytes, TableColumns]
     ) -> None:
         """A campaign's databases are alike, so their scanners share `known_columns`."""
         self._connection = connection
@@ -59,17 +65,16 @@ class Scanner:
             self.is_stored[name] = kind == b"table" and bool(page)
             self._definitions[name] = definition
 
-    def columns(self, table: str) -> ColumnTypes:
+    def columns(self, table: str) -> TableColumns:
         definition = self._definitions[table]
         if definition not in self._known_columns:
             # Only table_xinfo lists generated columns, and SQLite before 3.26 has neither.
             described = self._connection.execute(f"PRAGMA table_xinfo({table})").fetchall()
             if not described:
                 described = self._connection.execute(f"PRAGMA table_info({table})").fetchall()
-            self._known_columns[definition] = {
-                name.decode(errors="replace").lower(): not _TEXT_AFFINITY.match(declared)
-                for _, name, declared, *_ in described
-            }
+            types = {name.decode(errors="replace").lower(): kind for _, name, kind, *_ in described}
+            not_text = frozenset(name for name in types if not _TEXT_AFFINITY.match(types[name]))
+            self._known_columns[definition] = TableColumns(frozenset(types), not_text, set())
         return self._known_columns[definition]
 
     def chunks(self, table: str, columns: Sequence[str]) -> Iterator[Chunk]:
@@ -79,13 +84,14 @@ class Scanner:
             while rows := cursor.fetchmany(CHUNK_ROWS):
                 yield _transposed(columns, rows)
             return
-        joinable, rows_read = tuple(columns), 0
+        unjoinable, rows_read = self.columns(table).unjoinable, 0
         bounds = {"low": _LOWEST_ROWID, "high": CHUNK_ROWS}
         while True:
-            others = [name for name in columns if name not in joinable]
+            joinable = tuple(name for name in columns if name not in unjoinable)
+            others = [name for name in columns if name in unjoinable]
             found = self._joined(table, (*joinable, _ROWID) if others else joinable, bounds)
-            if not found.chunk.keys() >= set(joinable):
-                joinable = tuple(name for name in joinable if name in found.chunk)
+            if inexact := set(joinable) - found.chunk.keys():
+                unjoinable |= inexact
                 continue
             if others:
                 found.chunk.update(self._fetched(table, others, bounds, found.chunk.pop(_ROWID)))
@@ -125,8 +131,9 @@ class Scanner:
 
     def _has_reals(self, table: str, column: str, cells: Cells, bounds: _Bounds) -> bool:
         """SQLite rounds a REAL that it joins, to more or fewer digits as its version has it."""
-        can_hold_reals = self.columns(table).get(column, False)
-        if not can_hold_reals or (b"." not in cells.joined and b"Inf" not in cells.joined):
+        if column not in self.columns(table).can_hold_reals:
+            return False
+        if b"." not in cells.joined and b"Inf" not in cells.joined:
             return False
         query = f"SELECT 1 FROM {table} {_IN_RANGE} AND typeof({_names([column])}) = 'real' LIMIT 1"
         return bool(self._connection.execute(query, bounds).fetchall())
