@@ -1,4 +1,4 @@
-"""A run that errored improves none of Loom's metrics, and lets none pass a gate on its account."""
+"""A run that errored counts as one that failed, and gets no credit for what it had no time for."""
 
 import pytest
 
@@ -12,55 +12,63 @@ from fixtures.rows import UPSTREAM, row, run
 from tests.helpers import by_group, metrics
 
 OF_RUNS = [metric for metric in ALL_METRICS if not isinstance(metric.basis, Summary)]
+RATES_OF_FAULTS = {
+    "WrongContextFailureRate", "ContractViolationRate", "DuplicateSideEffectRate",
+    "ValidationFalseAcceptRate", "RepeatedGenerationRate", "AdHocScriptTaskShare",
+    "GeneratedCapabilityDefectRate", "SetupFailureRate",
+}  # fmt: skip
 
 
 @pytest.fixture(scope="module")
 def campaigns(tmp_path_factory):
-    """The inputs of a campaign with every third run errored, and of the same without those."""
+    """The inputs of a campaign, and of the same with the outcome of every third run blanked."""
     folder = tmp_path_factory.mktemp("errored")
     for name, content in reference_files().items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_bytes(content)
-    finished, errored = [], []
+    whole, blanked = [], []
     for number, each in enumerate(simulate(300)):
-        fields = each.fields() | each.annotations()
-        if number % 3:
-            finished += [("runs", fields), *each.telemetry()]
-        else:
-            errored += [("runs", fields | {"success_oracle_result": ""}), *each.telemetry()]
+        fields, telemetry = each.fields() | each.annotations(), list(each.telemetry())
+        lost = {} if number % 3 else {"success_oracle_result": ""}
+        whole += [("runs", fields), *telemetry]
+        blanked += [("runs", fields | lost), *telemetry]
     return [
         {"observer_db": write_database(folder / name, rows), "labels": folder / "labels"}
-        for name, rows in {"with.db": finished + errored, "without.db": finished}.items()
+        for name, rows in {"whole.db": whole, "blanked.db": blanked}.items()
     ]
 
 
+def test_each_metric_of_runs_says_which_direction_is_better():
+    assert [metric.name for metric in OF_RUNS if metric.higher_is_better is None] == []
+
+
 @pytest.mark.parametrize("group_by", [None, "workload_id,baseline_or_ablation"])
-def test_no_value_is_better_for_the_runs_that_errored(campaigns, group_by):
-    having, lacking = (extract(**inputs, group_by=group_by).records for inputs in campaigns)
-    having = {tuple(record.group.values()): record for record in having}
+def test_losing_outcomes_improves_no_value(campaigns, group_by):
+    whole, blanked = (extract(**inputs, group_by=group_by).records for inputs in campaigns)
     compared = set()
-    for before in lacking:
-        after = having[tuple(before.group.values())]
+    for before, after in zip(whole, blanked, strict=True):
         for metric in OF_RUNS:
             for column in metric.columns.values():
-                if column.endswith(".count") or before.value(column) is None:
-                    continue
-                gain = after.value(column) - before.value(column)
-                assert (gain if metric.higher_is_better else -gain) <= 0, column
-                compared.add(metric.name)
+                if after.value(column) is not None:
+                    gain = after.value(column) - before.value(column)
+                    assert (gain if metric.higher_is_better else -gain) <= 0, column
+                    compared.add(metric.name)
     assert len(compared) == len(OF_RUNS)
 
 
-def test_only_a_metric_that_needs_a_pass_is_whole_with_errored_runs(campaigns):
-    columns = {next(iter(metric.columns.values())) for metric in OF_RUNS}
-    verdict = gate(**campaigns[0], require=[f"{column} >= 0" for column in columns])
-    failed = {violation.metric for violation in verdict.violations}
-    assert columns - failed == {"TaskSuccessRate", "LifecycleClosureRate"}
+def test_no_rate_of_faults_passes_a_gate_with_errored_runs(campaigns):
+    verdict = gate(**campaigns[1], require=[f"{name} <= 1" for name in RATES_OF_FAULTS])
+    assert {violation.metric for violation in verdict.violations} == RATES_OF_FAULTS
 
 
-def test_a_quick_crash_is_no_quick_completion(database):
-    path = database(run("a", end=60), run("b", "", start=100, end=101))
-    assert metrics(path)["TimeToCompletion"]["mean_seconds"] == 60
+def test_a_crash_is_no_run_without_a_wrong_context(database):
+    path = database(run("a", "fail", failure_category="wrong_context"), run("b", ""))
+    assert metrics(path)["WrongContextFailureRate"] == 1
+
+
+def test_no_probe_makes_a_crashed_runs_artifacts_correct(file):
+    runs = file("runs.csv", "run_id,passed,probe_artifact_correctness_rate\na,true,true\nb,,true\n")
+    assert metrics(runs=runs)["ArtifactCorrectnessRate"] == 1 / 2
 
 
 def test_a_crash_hides_no_fault_that_was_recorded(database):

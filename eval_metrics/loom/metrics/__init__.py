@@ -4,11 +4,8 @@ from eval_metrics.engine.errored import without_credit_for_errors
 from eval_metrics.engine.metric import Metric
 from eval_metrics.loom.metrics import contracts, lifecycle, overhead, promotion, routing
 
-# In these, an errored run is simply one that did not pass.
-_OF_OUTCOMES = ("TaskSuccessRate", "LifecycleClosureRate")
-
 ALL_METRICS: tuple[Metric, ...] = tuple(
-    metric if metric.name in _OF_OUTCOMES else without_credit_for_errors(metric)
+    without_credit_for_errors(metric)
     for family in (lifecycle, contracts, promotion, routing, overhead)
     for metric in family.METRICS
 )

@@ -29,7 +29,10 @@ OVERHEAD = "overhead"
 
 @dataclass(frozen=True, kw_only=True)
 class OrProbe(OverRuns):
-    """A basis in the runs' fields or, where they are not recorded, in a probe of the runner's."""
+    """A basis in the runs' fields or, where they are not recorded, in a probe of the runner's.
+
+    Where `passed` is among the fields, no probe makes a hit of a run that errored.
+    """
 
     probe: str
 
@@ -45,6 +48,8 @@ class OrProbe(OverRuns):
     def run_values(self, evidence: Evidence) -> RunValues:
         own = self.of_runs(evidence, self.observe(self.columns(evidence)))
         probe = evidence.runs.columns[self.probe]
+        if "passed" in self.fields:
+            probe = Column(probe.values & ~evidence.runs.errored, probe.recorded)
         return own._replace(
             measured=own.measured | probe.recorded,
             values=(Column(own.values[0], own.measured).or_else(probe).values,),
@@ -70,7 +75,6 @@ class RequiresPassing(OrProbe):
         missed = errored & ~is_unmeasured
         return own._replace(
             measured=own.measured | missed,
-            values=(own.values[0] & ~errored,),
             among=own.among | missed,
         ).observations(kind)
 
