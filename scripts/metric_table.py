@@ -8,27 +8,30 @@ from eval_metrics.loom.metrics import ALL_METRICS
 
 PAGE = Path(__file__).parent.parent / "docs/specs/metrics.md"
 START, END = "<!-- Written by scripts/metric_table.py. -->\n", "<!-- End of the table. -->\n"
+HEADER = "| # | Metric | Sets | Better | Definition | Reads |\n|--:|---|---|---|---|---|\n"
+BETTER = {True: "higher", False: "lower", None: "depends on the key"}
 
 
 def row(metric):
-    marks = " †" * metric.our_reading + " ‡" * metric.needs_proof
-    keys = ", ".join(f"`{column.partition('.')[2]}`" for column in metric.columns if "." in column)
+    described = Description.of(metric, SCHEMA)
+    marks = {"†": described.our_reading, "‡": described.needs_proof}
+    keys = ", ".join(f"`{name.partition('.')[2]}`" for name in described.columns if "." in name)
     formula = metric.formula[0].upper() + metric.formula[1:]
     cells = [
         str(metric.number),
-        metric.name + marks,
+        " ".join([metric.name, *filter(marks.get, marks)]),
         " ".join(name[0].upper() for name in metric.sets),
-        " ".join(filter(None, [f"{formula}.", keys and f"Keys: {keys}.", metric.caveat])),
-        ", ".join(f"`{need}`" for need in metric.needs),
+        BETTER[metric.higher_is_better],
+        " ".join(filter(None, [f"{formula}.", keys and f"Its keys are {keys}.", metric.caveat])),
+        ", ".join(f"`{need}`" for need in described.needs),
     ]
     return f"| {' | '.join(cells)} |\n"
 
 
 def current_page():
     before, _, rest = PAGE.read_text("utf-8").partition(START)
-    header = "| # | Metric | Sets | Definition | Reads |\n|--:|---|---|---|---|\n"
-    rows = "".join(row(Description.of(metric, SCHEMA)) for metric in ALL_METRICS)
-    return before + START + header + rows + END + rest.partition(END)[2]
+    rows = "".join(map(row, ALL_METRICS))
+    return before + START + HEADER + rows + END + rest.partition(END)[2]
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ def _dry_run_check(number: int, name: str) -> Metric:
             partial(rules.blocked_dry_runs, name),
             {"events": ["type", "payload"], "dry_run_blocks": []},
         ),
-        caveat="A share of all dry runs, not of injected faults. For those, group by fault_kind.",
+        caveat="This is a share of all dry runs. For injected faults, group by fault_kind.",
         higher_is_better=True,
     )  # fmt: skip
 

@@ -74,7 +74,7 @@ METRICS = (
             lambda runs: Observed(runs.filled("reused_mcp_hash"), among=runs.filled("family")),
             fields=["family", "reused_mcp_hash"],
         ),
-        caveat="Spans all stages, those before any tool exists too. Group by stage to part them.",
+        caveat="It includes the stages before any tool exists. Group by stage to part them.",
         higher_is_better=True,
     ),
     Metric(

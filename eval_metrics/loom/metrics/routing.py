@@ -41,7 +41,7 @@ METRICS = (
             ),
             fields=["REQUIRED_PRESENT", "FORBIDDEN_PRESENT"],
         ),
-        caveat="Stays near 1 unless the labels forbid capabilities.",
+        caveat="It stays near 1 unless the labels forbid capabilities.",
         our_reading=True,
         higher_is_better=True,
     ),
