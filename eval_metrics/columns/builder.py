@@ -7,7 +7,7 @@ import numpy as np
 
 from eval_metrics.columns.cells import NULL, Cells, Chunk
 from eval_metrics.columns.columns import Array, Column, Texts
-from eval_metrics.columns.packed import chained_labels
+from eval_metrics.columns.packed import PackedLabels, chained_labels
 from eval_metrics.columns.types import TEXT, Type
 from eval_metrics.files.values import is_missing
 
@@ -52,7 +52,13 @@ class _GrowingColumn:
 
     def column(self) -> Column:
         arrays = np.frombuffer(self._values, self._dtype), np.frombuffer(self._recorded, bool)
-        return Texts(*arrays, chained_labels(self._labels)) if self._labels else Column(*arrays)
+        if not self._labels:
+            return Column(*arrays)
+        texts = Texts(*arrays, chained_labels(self._labels))
+        self._labels.clear()
+        # Each chunk brought its labels again. Ids have no repeats to be rid of.
+        has_repeats = isinstance(texts.labels, PackedLabels) and len(texts.labels) < len(texts)
+        return texts.distinct() if has_repeats else texts
 
 
 class Builder:

@@ -1,45 +1,16 @@
 """Typed columns, in which each entry is either recorded or not."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import count
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from eval_metrics.columns.packed import PackedLabels, chained_labels
+from eval_metrics.columns.numbering import Array, combinations, factorize
+from eval_metrics.columns.packed import PackedLabels, chained_labels, label_hashes
 from eval_metrics.files.values import MISSING_WORDS
 
-Array = NDArray[Any]
-Item = TypeVar("Item", bound=Hashable)
-
-
-def factorize(items: Sequence[Item]) -> tuple[Array, list[Item]]:
-    """The distinct items in the order first seen, and each item's position among them."""
-    positions: defaultdict[Item, int] = defaultdict(count().__next__)
-    codes = np.fromiter(map(positions.__getitem__, items), np.int32, len(items))
-    return codes, list(positions)
-
-
-def combinations(arrays: Sequence[Array]) -> tuple[Array, Array]:
-    """Number the arrays' distinct rows in sorted order: each row's number, and a row for each."""
-    number, distinct = np.zeros(len(arrays[0]), np.int64), 0
-    for array in arrays:
-        places, count = _places(array)
-        number, distinct = _places(number * count + places)
-    examples = np.zeros(distinct, np.int64)
-    examples[number] = np.arange(len(number))
-    return number, examples
-
-
-def _places(array: Array) -> tuple[Array, int]:
-    if array.dtype.kind == "i" and len(array) and array.min() >= 0 and array.max() <= len(array):
-        places = np.cumsum(np.bincount(array) > 0) - 1  # small codes need no sort
-        return places[array], int(places[-1]) + 1
-    distinct, places = np.unique(array, return_inverse=True)
-    return places, len(distinct)
+__all__ = ["Array", "Column", "Columns", "Texts", "combinations", "factorize"]
 
 
 def _zeros(length: int, dtype: Any) -> Array:
@@ -60,6 +31,8 @@ class Column:
 
     @classmethod
     def masked(cls, values: Array, recorded: Array) -> "Column":
+        if not recorded.any():
+            return cls.unrecorded(len(values), values.dtype)
         return cls(values, np.ones_like(recorded)).without(~recorded)
 
     def __len__(self) -> int:
@@ -86,6 +59,8 @@ class Column:
         """This column, with the other's entries where it records none."""
         if self.recorded.all() or not other.recorded.any():
             return self
+        if not self.recorded.any() and self.values.dtype == other.values.dtype:
+            return other
         rows = np.arange(len(self))
         return self.followed_by([other]).take(np.where(self.recorded, rows, rows + len(self)))
 
@@ -97,7 +72,7 @@ class Column:
 
     def cleared(self) -> Self:
         """With nothing kept of the entries that are not recorded, such as undecodable text."""
-        return self.without(~self.recorded)
+        return self if self.recorded.all() else self.without(~self.recorded)
 
     def tolist(self) -> list[Any]:
         entries: list[Any] = self.values.tolist()
@@ -170,18 +145,28 @@ class Texts(Column):
         return replace(self, values=np.where(self.is_in(MISSING_WORDS), 0, self.values))
 
     def followed_by(self, others: Sequence[Self]) -> Self:
-        shifted, offset = [], len(self.labels) - 1
+        if all(other.labels is self.labels or len(other.labels) == 1 for other in others):
+            return super().followed_by(others)
+        first, *others = (part._without_most_unused_labels() for part in (self, *others))
+        shifted, offset = [], len(first.labels) - 1
         for other in others:
             shifted.append(replace(other, values=np.where(other.filled, other.values + offset, 0)))
             offset += len(other.labels) - 1
-        labels = chained_labels([self.labels, *(other.labels[1:] for other in others)])
-        return replace(super().followed_by(shifted), labels=labels)
+        labels = chained_labels([first.labels, *(other.labels[1:] for other in others)])
+        return replace(Column.followed_by(first, shifted), labels=labels)
+
+    def _without_most_unused_labels(self) -> Self:
+        """A few rows that were taken from a large column still have all of its labels."""
+        if not isinstance(self.labels, PackedLabels) or len(self.labels) < 2 * len(self):
+            return self
+        used, codes = np.unique(np.append(self.values, 0), return_inverse=True)
+        return replace(self, values=codes[:-1].astype(np.int32), labels=self.labels.take(used))
 
     def distinct(self) -> "Texts":
         """The same texts, with each label once."""
         if not isinstance(self.labels, PackedLabels):
             return self.relabelled(self.labels)
-        if self.labels.all_differ():
+        if self.labels.all_differ:
             return self
         codes, labels = self.labels.factorize()
         return Texts(codes[self.values], self.recorded, labels)
@@ -189,7 +174,14 @@ class Texts(Column):
     def has_repeats(self) -> bool:
         """Whether two rows have the same text. Empty ones do not count."""
         codes = self.distinct().values
+        if (codes[1:] > codes[:-1]).all():
+            return False
         return bool(np.bincount(codes, minlength=2)[1:].max() > 1)
+
+    def hashes(self) -> Array:
+        """A number for each row that is the same for the same text, in any column."""
+        by_row: Array = label_hashes(self.labels)[self.values]
+        return by_row
 
     def relabelled(self, labels: Sequence[str | None]) -> "Texts":
         """Each label replaced by the one in its place; None makes its rows unrecorded."""

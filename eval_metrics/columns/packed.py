@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import Any, overload
 
 import numpy as np
@@ -63,6 +64,7 @@ class PackedLabels(Sequence[str]):
         found[found] = [label in wanted for label in self.take(found)]
         return found
 
+    @cached_property
     def all_differ(self) -> bool:
         """Whether they surely do. Two labels may, very rarely, have one hash."""
         hashes = self._hashes()
@@ -99,10 +101,11 @@ class PackedLabels(Sequence[str]):
 
     def _hashes(self) -> NDArray[np.uint64]:
         hashes = np.zeros(len(self), np.uint64)
-        for word in self._words().T:
-            hashes ^= hashes >> np.uint64(32)
+        # From the end, so that the zeros which fill up a label leave no mark on its hash.
+        for word in self._words().T[::-1]:
             hashes += word
             hashes *= _MIXER
+            hashes ^= hashes >> np.uint64(32)
         return hashes
 
 
@@ -117,6 +120,18 @@ def chained_labels(parts: Sequence[Sequence[str]]) -> Sequence[str]:
     for part in parts:
         labels += part
     return labels
+
+
+def label_hashes(labels: Sequence[str]) -> NDArray[np.int64]:
+    """A hash of each label, which does not depend on whether it is packed, nor with what."""
+    if (array := _as_array(labels)) is not None:
+        return PackedLabels(array)._hashes().view(np.int64)
+    encoded = [label.encode(errors="surrogatepass") for label in labels]
+    fits = np.array([len(each) <= MAX_LABEL_BYTES and b"\0" not in each for each in encoded])
+    short = np.array(list(compress(encoded, fits)), f"S{MAX_LABEL_BYTES}")
+    hashes = np.fromiter(map(hash, encoded), np.int64)
+    hashes[fits] = PackedLabels(short)._hashes().view(np.int64)
+    return hashes
 
 
 def _as_array(labels: Sequence[str]) -> NDArray[np.bytes_] | None:

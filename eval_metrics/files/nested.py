@@ -1,5 +1,6 @@
 """JSON values as cells, and dotted names that reach into them."""
 
+import ast
 import json
 import math
 from collections.abc import Collection
@@ -9,6 +10,7 @@ from eval_metrics.files.documents import LENIENT, json_or_none
 
 # Past this, a float no longer stands for one whole number.
 _LARGEST_EXACT = 2**53
+_LONGEST_LITERAL = 100_000
 
 
 def cell_text(value: Any) -> str | None:
@@ -61,7 +63,21 @@ def parsed_cell(cell: Any) -> Any:
     """Text as the JSON object or array that it holds, if any. Other values stay as they are."""
     if not isinstance(cell, str):
         return cell
-    return json_or_none(cell, LENIENT) if cell.lstrip().startswith(("{", "[")) else None
+    if not cell.lstrip().startswith(("{", "[")):
+        return None
+    value = json_or_none(cell, LENIENT)
+    return _python_literal(cell) if value is None else value
+
+
+def _python_literal(text: str) -> Any:
+    """pandas saves a dict or a list in a CSV cell as Python prints it, as {'ok': True}."""
+    if len(text) > _LONGEST_LITERAL:
+        return None
+    try:
+        value = ast.literal_eval(text.strip())
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return None
+    return value if isinstance(value, dict | list) else None
 
 
 def cell_at(cell: Any, path: str) -> str | None:

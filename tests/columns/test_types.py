@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from eval_metrics.columns import packed
 from eval_metrics.columns.builder import Builder
 from eval_metrics.columns.cells import Cells
-from eval_metrics.columns.columns import Texts
+from eval_metrics.columns.columns import Texts, combinations
 from eval_metrics.columns.types import (
     COUNT,
     DURATION,
@@ -111,6 +111,11 @@ def test_packed_labels_behave_as_a_list(first, second, hashes_collide):
         assert texts.tolist() == texts.distinct().tolist() == rows
         assert list(texts.distinct().labels) == list(dict.fromkeys(["", *rows]))
         assert texts.has_repeats() == (len(set(filled)) < len(filled))
+        alone = [Texts.of([row]).hashes()[0] for row in rows]
+        assert texts.hashes().tolist() == alone
+        assert hashes_collide or len(set(alone)) == len(set(rows))
+        ends = texts.take(np.array([-1])).followed_by([Texts.of(["z"]), texts.take(np.array([0]))])
+        assert ends.tolist() == [rows[-1], "z", rows[0]]
         assert texts.filled.tolist() == list(map(bool, rows))
         assert texts.equals(rows[0]).tolist() == [row == rows[0] for row in rows]
         assert texts.sort_keys().tolist() == list(map(sorted({"", *rows}).index, rows))
@@ -121,3 +126,11 @@ def test_packed_labels_behave_as_a_list(first, second, hashes_collide):
 def test_a_column_of_numbers_is_read_as_each_alone(texts):
     assert repr(parsed(NUMBER, *texts)) == repr([read_number(text or "") for text in texts])
     assert parsed(DURATION, *texts) == [read_amount(text or "") for text in texts]
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(-1, 3), st.integers(0, 5), st.booleans())))
+def test_combinations_are_numbered_in_sorted_order(rows):
+    arrays = [np.array([row[at] for row in rows], kind) for at, kind in enumerate("iil?")]
+    numbers, examples = combinations(arrays)
+    assert [rows[at] for at in examples] == sorted(set(rows))
+    assert [rows[examples[number]] for number in numbers] == rows

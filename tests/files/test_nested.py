@@ -48,3 +48,8 @@ def test_a_path_reaches_into_a_cell(path, text):
 
 def test_a_cell_that_is_not_json_has_nothing_inside():
     assert [cell_at(cell, "a") for cell in ("", None, "{", "text", "[" * 5000)] == [None] * 5
+
+
+def test_a_dict_as_pandas_saves_it_is_read_and_never_run():
+    assert cell_at("{'ok': True, 'why': None}", "ok") == "true"
+    assert cell_at("{'ok': len('x')}", "ok") is None
