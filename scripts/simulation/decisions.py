@@ -16,7 +16,7 @@ from simulation.promises import COVERAGE, show
 
 FALSE_ALARMS, POWER, POWER_TOLERANCE = 0.05, 0.8, 0.07
 DESIGNS = [(10, 1), (10, 10), (50, 1), (50, 5), (50, UNEQUAL), (500, 1), (500, 3)]
-PILOT_TASKS, PILOT_TRIALS, PILOTS = 200, 5, 50
+PILOT_TASKS, PILOT_TRIALS, EXPERIMENTS_PER_PILOT = 200, 5, 40
 
 
 def _ranks_hold(seed, repeats, population, tasks, trials):
@@ -54,8 +54,9 @@ def _gate_errs(seed, repeats, population, tasks, trials):
 def _planned_power(seed, repeats, population, trials, difference):
     """Over many pilots, each followed by experiments of the size that it calls for."""
     edge = _edge_for(population, difference)
-    pilots = Experiments(seed, PILOTS, population, PILOT_TASKS, PILOT_TRIALS, (0, edge))
-    shown, each = [], math.ceil(repeats / PILOTS)
+    count = math.ceil(repeats / EXPERIMENTS_PER_PILOT)
+    pilots = Experiments(seed, count, population, PILOT_TASKS, PILOT_TRIALS, (0, edge))
+    shown, each = [], min(repeats, EXPERIMENTS_PER_PILOT)
     for at, pilot in enumerate(pilots.each(pilots.passed)):
         tasks = Pilot.of(Rate(), pilot).tasks_needed(difference, trials, POWER)
         drops = _drops([seed, at], each, population, tasks, trials, edge)

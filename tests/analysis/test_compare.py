@@ -1,5 +1,8 @@
+import re
+
 import pytest
 from pytest import approx  # noqa: PT013
+from scipy.stats import fisher_exact
 
 from eval_metrics import InputError, compare
 from fixtures.rows import decision, dry_run, run
@@ -122,3 +125,71 @@ def test_cells_that_lack_data_give_their_reason_or_a_notice(file):
     assert only(file("a.csv", header + rows), "SetupFailureRate").note == "upstream data missing"
     more = file("b.csv", f"{header}{rows}e,1,w,new,0\n")
     assert "SetupFailureRate" in codes(compare(runs=more, baseline="old"))["compare.empty_cell"]
+
+
+def table(file, header, *groups):
+    """Runs from (the other cells, passes, runs)."""
+    rows = [f"{cells},{n < passes}" for cells, passes, runs in groups for n in range(runs)]
+    return file("table.csv", "\n".join([f"{header},passed", *rows]))
+
+
+def test_systems_are_paired_by_task_and_the_row_shows_it(cli, file):
+    outcomes = [(1, 0)] * 12 + [(0, 1)] * 2 + [(1, 1)] * 186
+    sides = [
+        (f"{s},t{t}", p, 1)
+        for t, pair in enumerate(outcomes)
+        for s, p in zip(["new", "old"], pair, strict=True)
+    ]
+    shown = cli("compare", table(file, "system,task_id", *sides), "--baseline", "OLD").out
+    assert shown.startswith("A difference from old is shown for new, in TaskSuccessRate")
+    assert re.search(r"new +99.0% +94.0% +\+5.0 \[1.4, 8.6\] +0.013 +yes +200/200", shown)
+    assert "200 tasks taken as sampled" in shown
+
+
+@pytest.mark.parametrize("field", ["experiment_id", "fault_kind", "stage"])
+def test_runs_in_other_conditions_are_not_mixed_in(file, field):
+    groups = ("old,w,a", 18, 20), ("new,w,a", 12, 20), ("old,w,b", 8, 40)
+    runs = table(file, f"system,task_id,{field}", *groups)
+    assert only(runs).difference == approx(-0.3)
+    assert only(runs, within="task_id").difference == approx(0.6 - 26 / 60)
+
+
+def test_conditions_are_combined_within_a_sampled_task(file):
+    groups = [("old,w,a", 0, 4), ("new,w,a", 4, 4), ("old,w,b", 0, 1), ("new,w,b", 0, 1)]
+    found = only(table(file, "system,task_id,stage", *groups, ("old,v,a", 1, 1), ("new,v,a", 1, 1)))
+    assert (found.difference, found.tasks) == (approx((0.8 + 0) / 2), 2)
+
+
+def test_without_a_task_field_nothing_claims_to_be_within_one(file):
+    found = only(table(file, "system", ("old", 2, 10), ("new", 9, 10)))
+    assert (found.method.split(":")[0], found.is_paired) == ("pooled", False)
+    assert found.p_value == approx(fisher_exact([[9, 1], [2, 8]]).pvalue)
+
+
+def test_group_by_compares_in_each_category(file):
+    groups = ("old,x", 0, 4), ("new,x", 4, 4), ("old,y", 2, 4), ("new,y", 1, 4), ("new,z", 1, 1)
+    runs = table(file, "system,area", *groups)
+    result = compare(runs=runs, baseline="old", group_by="area", metric="TaskSuccessRate")
+    found = {each["category"]["area"]: each for each in result.to_dict()["comparisons"]}
+    assert [each["difference"] for each in found.values()] == [1, -0.25, None]
+    assert found["x"]["p_adjusted"] == approx(2 * 2 / 70)
+    assert "'z'" in codes(result)["compare.no_baseline"]
+    assert result.to_csv().startswith("area,group,metric,")
+
+
+def test_errors_are_counted_on_both_sides(file):
+    runs = file("r.csv", "system,passed\nold,1\nold,\nnew,error\nnew,error\nnew,1\n")
+    result = compare(runs=runs, baseline="old", metric="TaskSuccessRate")
+    [found] = result.to_dict()["comparisons"]
+    assert (found["errors"], found["baseline_errors"], found["value"]) == (2, 1, 1 / 3)
+    assert "new: 2 runs errored, and 1 of the baseline's" in result.to_text()
+
+
+def test_a_system_that_mixes_commits_or_lacks_tasks_gets_a_warning(file):
+    groups = [("old,a,c1,1.0", 1, 1), ("old,b,c1,2.0", 1, 1), ("old,c,c1,2.0", 1, 1)]
+    groups += [("new,a,c1,1.0", 1, 1), ("new,b,c2,2.0", 1, 1)]
+    runs = table(file, "system,task_id,commit,version", *groups)
+    result = compare(runs=runs, baseline="old", within="none")
+    [mixed] = [each.message for each in result.warnings if each.code == "design.mixed_versions"]
+    assert "differ in commit: 'new' ('c1', 'c2')." in mixed
+    assert "'new' lacks 1 of 3 tasks ('c')" in codes(result)["design.missing_tasks"]

@@ -1,6 +1,6 @@
 import pytest
 
-from eval_metrics import compare, extract, gate
+from eval_metrics import InputError, compare, extract, gate, rank
 from tests.helpers import by_group, metrics, record, warnings
 
 RUNS = """\
@@ -105,3 +105,46 @@ def test_a_sum_of_nothing_is_0_only_if_no_run_is_unknown(inputs):
 def test_a_null_names_the_column_that_it_waits_for(inputs):
     given = inputs('[metrics.M]\nkind = "sum"\nof = "watts"', '[fields]\nwatts = "count"\n')
     assert any("watts (from you)" in cause for cause in extract(**given).null_causes)
+
+
+def test_a_ratio_has_a_statistic_and_a_condition_for_each_term(inputs):
+    body = """[metrics.M]
+kind = "ratio"
+numerator = { kind = "median", of = "latency", where = "model = 'small'" }
+denominator = { kind = "mean", of = "cost (usd)", where = "model = 'large'" }
+"""
+    assert metrics(**inputs(body))["M"] == 90 / 3
+    assert gate(**inputs(body), require="M >= 30", group_by="none")
+
+
+def test_a_ratios_term_must_be_a_table(inputs):
+    with pytest.raises(InputError, match=r'M\.numerator: .* numerator = \{ kind = "sum"'):
+        metrics(**inputs('[metrics.M]\nkind = "ratio"\nnumerator = "latency"'))
+
+
+@pytest.mark.parametrize(("direction", "best"), [("higher", "large"), ("lower", "small")])
+def test_a_direction_says_which_system_leads(inputs, direction, best):
+    body = f'[metrics.M]\nkind = "mean"\nof = "cost (usd)"\ndirection = "{direction}"'
+    assert rank(**inputs(body), metric="M").to_dict()["boards"][0]["rows"][0]["system"] == best
+
+
+def test_a_run_that_where_leaves_out_need_not_record_the_value(inputs):
+    body = '[metrics.M]\nkind = "mean"\nof = "latency"\nwhere = "run_id != \'{}\'"'
+    assert gate(**inputs(body.format("e")), require="M < 999")
+    assert not gate(**inputs(body.format("d")), require="M < 999")
+
+
+@pytest.mark.parametrize(
+    ("conditions", "is_whole"),
+    [
+        ("numerator = \"verdict = 'bad'\"", False),
+        ("numerator = \"verdict IN ('bad', '')\"", True),
+        ("numerator = \"verdict = 'bad'\"\ndenominator = \"part = 'x'\"", True),
+        ("numerator = \"part = 'y'\"\ndenominator = \"verdict = 'ok'\"", False),
+    ],
+)
+def test_blank_text_that_no_condition_mentions_is_partial(file, conditions, is_whole):
+    runs = file("r.csv", "passed,verdict,part\n1,ok,x\n1,NA,y\n")
+    fields = '[fields]\nverdict = "text"\npart = "text"\n'
+    define = file("m.toml", f'{fields}[metrics.M]\nkind = "rate"\n{conditions}')
+    assert gate(runs=runs, define=define, require="M <= 1").passed == is_whole

@@ -144,3 +144,21 @@ def test_a_p95_of_few_runs_knows_that_it_cannot_be_significant():
     sides = np.arange(100, 120), np.arange(20)
     found = within(Distribution({SCALAR: 95}), sides)
     assert found.smallest_p == approx(stats.fisher_exact([[2, 18], [0, 20]]).pvalue)
+
+
+@pytest.mark.parametrize("counts", [[3], [3, 3], [1, 5], [1, 2, 7]])
+def test_sparse_counts_among_many_runs_get_the_exact_chance(counts):
+    group = np.array(counts + [0] * (50 - len(counts)))
+    # As far from the mean as this is, only if all of them fall among the 50.
+    expected = stats.hypergeom.pmf(len(counts), 550, len(counts), 50)
+    assert within(Sum(), (group, np.zeros(500, int))).p_value == approx(expected, abs=0.004)
+
+
+def test_one_outlier_among_many_varied_runs_is_not_significant():
+    group, base = np.r_[1e6, np.linspace(0, 1, 59)], np.linspace(0, 1, 540)
+    assert 0.04 < within(Mean(), (group, base)).p_value < 0.11
+
+
+def test_many_strata_of_outcomes_get_the_exact_test():
+    strata = [([True], [False])] * 300 + [([False], [True])] * 240
+    assert within(Rate(), *strata).p_value == approx(stats.binomtest(240, 540).pvalue)
