@@ -1,9 +1,9 @@
 """The runs of harnesses' logs as typed columns."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
 from operator import attrgetter
+from types import NoneType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from eval_metrics.columns.builder import Builder
@@ -69,36 +69,32 @@ def _source(logs: list[NamedLog], outcome: str | None, request: "Request") -> So
     types = request.needs.columns()
     if outcome != "passed":
         types["score"] = schema.type_of("score")
-    builder, offered = Builder(types, keep_unreadable=True, absent=b""), {"system"}
+    builder, offered = Builder(types, keep_unreadable=True, absent=b""), set[str]()
     for file, (log, system, _) in enumerate(logs):
-        own = {name for name in _OWN if any(getattr(run, name) is not None for run in log.runs)}
-        own.add(outcome or "score")
-        shared = dict(_flattened(log.metadata))
-        labels = [dict(_flattened(r.metadata)) if r.metadata else {} for r in log.runs]
-        keys = set(shared).union(*labels)
+        columns = {name: list(map(attrgetter(name), log.runs)) for name in _OWN}
+        values = {name: each for name, each in columns.items() if each.count(None) < len(each)}
+        values[outcome or "score"] = columns[outcome or "score"]
+        values["system"] = [system] * len(log.runs)
+        labels = [run.metadata or {} for run in log.runs]
+        keys = {key for key, value in log.metadata.items() if value is not None}.union(*labels)
         key_of = {f"metadata.{key}": key for key in keys}
         key_of |= {key: key for key in keys - _RESERVED - set(schema.outcomes)}
-        offered.update(own, key_of)
+        offered.update(values, key_of)
         key_of |= {name: key_of[key] for name, key in request.columns.items() if key in key_of}
-        values: dict[str, Any] = {name: map(attrgetter(name), log.runs) for name in own}
-        for name in types.keys() & key_of:
-            key = key_of[name]
-            values[name] = [each.get(key, shared.get(key)) for each in labels]
-        values["system"] = [system] * len(log.runs)
+        for name in (types.keys() & key_of) - {"system", "run_id"}:
+            key, shared = key_of[name], log.metadata.get(key_of[name])
+            values[name] = [each.get(key, shared) for each in labels]
         builder.add(file, {name: _cells(values[name]) for name in types.keys() & values})
     paths = [each.log.path for each in logs]
     source = Source(builder.build(), paths, offered=frozenset(offered), namespace=logs[0].namespace)
     return replace(source, is_unscored=outcome is None)
 
 
-def _cells(values: Any) -> Cells:
-    return Cells.of_texts([cell_text(value) or "" for value in values])
-
-
-def _flattened(metadata: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Each value under its dotted name, in lower case, as a table's columns are."""
-    for key, value in metadata.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{key}.")
-        elif value is not None:
-            yield f"{prefix}{key}".strip().lower(), value
+def _cells(values: list[Any]) -> Cells:
+    kinds = set(map(type, values)) - {NoneType}
+    if kinds == {str}:
+        return Cells.of_texts([value.strip() if value else "" for value in values])
+    if len(kinds) > 1:  # True and 1 would be one key
+        return Cells.of_texts([cell_text(value) or "" for value in values])
+    texts = {value: cell_text(value) or "" for value in set(values)}
+    return Cells.of_texts(list(map(texts.__getitem__, values)))

@@ -131,8 +131,8 @@ class Scan:
             is_candidate = is_table_name(name) or name.lower().endswith(LOG_SUFFIXES)
             if is_candidate and not is_folder[name] and self._add_file(folder, name):
                 return []
-        trials = {os.path.basename(os.path.dirname(p)) for p in self._files.beside[already:]}
-        trials.discard(folder.path.name)
+        depth = len(folder.path.parts)
+        trials = {path.parts[depth] for path in self._files.beside[already:]}
         names = sorted(name for name in is_folder.keys() - trials if is_folder[name])
         below = [folder.path / name for name in names if name not in _NEVER_RESULTS]
         claimed = {path: folder.name for path in below if self._claims(path, False)}

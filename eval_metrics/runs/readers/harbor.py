@@ -122,7 +122,7 @@ def _fills_folder(file: Outline) -> bool:
 
 def _read(paths: list[Path], score: str | None) -> Logs:
     jobs: dict[Path, dict[Path, _HarborResult]] = {}
-    pending, seen = list(paths), set(map(str, paths))
+    pending, seen = list(paths), set(paths)
     for path in pending:
         try:
             result = read_as(path, _HarborResult, "Harbor")
@@ -139,12 +139,11 @@ def _read(paths: list[Path], score: str | None) -> Logs:
         yield from _job_logs(folder, files, score)
 
 
-def _trial_files(job: Path, seen: set[str]) -> list[Path]:
+def _trial_files(job: Path, seen: set[Path]) -> list[Path]:
     """Those of a job's trials that were not named with it."""
-    prefix = "" if job == Path() else os.path.join(job, "")
     with reading(job):
-        names = [f"{prefix}{name}/{_RESULT}" for name in sorted(os.listdir(job))]
-    return [Path(name) for name in names if name not in seen and os.path.isfile(name)]
+        paths = [job.joinpath(name, _RESULT) for name in sorted(os.listdir(job))]
+    return [path for path in paths if os.path.isfile(path) and path not in seen]
 
 
 def _job_logs(folder: Path, files: dict[Path, _HarborResult], score: str | None) -> Logs:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eval_metrics.errors import quoted
-from eval_metrics.files.values import read_number
+from eval_metrics.files.values import MAX_MAGNITUDE, read_number
 from eval_metrics.notices import Notice
 from eval_metrics.runs.readers import checks
 from eval_metrics.runs.readers.inspect_files import InspectLog, InspectSample, read_log
@@ -51,7 +51,9 @@ class _ScoreName(NamedTuple):
             value = value.get(self.key) if isinstance(value, dict) else None
         if isinstance(value, str):
             return _GRADES[value] if value in _GRADES else _word_or_number(value)
-        return read_number(str(+value)) if isinstance(value, int | float) else None
+        if isinstance(value, int | float) and abs(value) <= MAX_MAGNITUDE:
+            return float(value)
+        return None
 
 
 def _word_or_number(text: str) -> float | None:

@@ -21,11 +21,11 @@ T = TypeVar("T")
 _JOURNAL = re.compile(r"_journal/summaries/([0-9]{1,9})\.json")
 
 
-class _Score(Struct):
+class _Score(Struct, gc=False):
     value: Any = None
 
 
-class _Usage(Struct):
+class _Usage(Struct, gc=False):
     input_tokens: int = 0
     output_tokens: int = 0
     input_tokens_cache_read: int | None = None
@@ -33,11 +33,11 @@ class _Usage(Struct):
     total_cost: float | None = None
 
 
-class _Failure(Struct):
+class _Failure(Struct, gc=False):
     """An error, whose message may quote a transcript and is not kept."""
 
 
-class InspectSample(Struct):
+class InspectSample(Struct, gc=False):
     id: int | str
     epoch: int = 1
     uuid: str | None = None

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # Longer text is a prompt, a patch or an answer, and not a label to group by.
 MAX_LABEL_LENGTH = 200
+_MAX_LABEL_DEPTH = 3
 
 
 @dataclass(slots=True)
@@ -22,6 +23,7 @@ class LoggedRun:
 
     `errored` is true where a crash left no verdict. `passed` stays None where the harness gives
     only scores. `run_id` is the harness's own id, if it has one that no other trial shares.
+    `metadata` gives further fields, by names in lower case.
     """
 
     task_id: str
@@ -113,18 +115,21 @@ def measured_tokens(read: float | None, written: float | None) -> tuple[float | 
     return (read, written) if read or written else (None, None)
 
 
-def labels_in(metadata: Mapping[str, Any] | None, depth: int = 3) -> dict[str, Any]:
-    """The part of a user's metadata that can label a run: numbers, booleans and short text."""
+def labels_in(metadata: Mapping[str, Any] | None, prefix: str = "") -> dict[str, Any]:
+    """The part of a user's metadata that can label a run: numbers, booleans and short text.
+
+    Each has its dotted name in lower case, as a table's columns do.
+    """
     labels: dict[str, Any] = {}
-    for name, value in (metadata or {}).items():
+    for key, value in (metadata or {}).items():
         if isinstance(value, str):
             if len(value) <= MAX_LABEL_LENGTH:
-                labels[name] = value
+                labels[prefix + key.lower()] = value
         elif isinstance(value, dict):
-            if depth:
-                labels[name] = labels_in(value, depth - 1)
+            if prefix.count(".") < _MAX_LABEL_DEPTH:
+                labels |= labels_in(value, f"{prefix}{key.lower()}.")
         elif not isinstance(value, list):
-            labels[name] = value
+            labels[prefix + key.lower()] = value
     return labels
 
 

@@ -59,7 +59,9 @@ def test_an_unknown_score_is_refused(cli, logs, harness):
 def test_an_output_never_replaces_a_file_that_a_log_brings_along(cli, logs):
     [samples] = logs["lm-eval"].parent.glob("samples_*")
     before = samples.read_bytes()
-    assert cli("extract", logs["lm-eval"], "--format", "json", "--output", samples).code != 0
+    assert cli(
+        "extract", logs["lm-eval"], "--format", "json", "--out", samples, "--overwrite"
+    ).refused("input")
     assert samples.read_bytes() == before
 
 
