@@ -14,8 +14,9 @@ from eval_metrics.stats.contrasts import Contrast, Matching
 from eval_metrics.stats.contrasts.means import Match, Side, newcombe
 from eval_metrics.stats.contrasts.paired import Inference
 from eval_metrics.stats.estimation import Estimates, Scale, Units, balanced_trials, estimate_means
+from eval_metrics.stats.kinds.additive import mean_over_tasks
 from eval_metrics.stats.kinds.kind import SCALAR, Kind, Pairs, Values
-from eval_metrics.stats.kinds.means import MeanOfTasks, mean_over_tasks
+from eval_metrics.stats.kinds.means import MeanOfTasks
 from eval_metrics.stats.sample import Array, Number, Sample
 from eval_metrics.stats.sums import Groups, total
 
