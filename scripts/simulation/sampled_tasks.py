@@ -16,6 +16,7 @@ from simulation.promises import COVERAGE, FALSE_POSITIVES, holds, show
 
 TASKS = (10, 20, 50, 500)
 TRIALS = (1, 3, 10, UNEQUAL)
+TASKS_PER_BATCH = 20_000
 WIDTH, AGREEMENT = 1.15, 0.97
 # The log-odds by which a better system is ahead, at 50 tasks. It shrinks with more of them.
 EDGE = 0.6
@@ -23,14 +24,17 @@ MEAN_COST = math.exp(sum(spread**2 for spread in COST_SPREADS) / 2)
 
 
 class Number(NamedTuple):
-    """A kind, what it observes, and its true value given the tasks' chances and the median cost."""
+    """A kind, what it observes, and its true value given the tasks' chances and the median cost.
+
+    To save time, most are tried with only some numbers of trials, or only in one population.
+    """
 
     kind: kinds.Kind
     observe: Callable
     truth: Callable
+    trials: tuple = (1, UNEQUAL)
     is_mean: bool = False
-    least_trials: int = 1
-    depends_on_difficulty: bool = True
+    in_every_population: bool = True
 
 
 def _ratio(above, below):
@@ -39,24 +43,32 @@ def _ratio(above, below):
 
 
 NUMBERS = {
-    "Success rate": Number(kinds.Rate(), lambda e: [e.passed], lambda p, _: p.mean(), True),
-    "Mean score": Number(kinds.MeanOfTasks(), lambda e: [e.score], lambda p, _: p.mean(), True),
-    "pass@2": Number(
-        kinds.PassAt(2), lambda e: [e.passed], lambda p, _: np.mean(1 - (1 - p) ** 2), False, 2
+    "Success rate": Number(
+        kinds.Rate(), lambda e: [e.passed], lambda p, _: p.mean(), TRIALS, is_mean=True
     ),
-    "pass^2": Number(kinds.PassHat(2), lambda e: [e.passed], lambda p, _: np.mean(p**2), False, 2),
+    "Mean score": Number(
+        kinds.MeanOfTasks(), lambda e: [e.score], lambda p, _: p.mean(), TRIALS, is_mean=True
+    ),
+    "pass@2": Number(
+        kinds.PassAt(2), lambda e: [e.passed], lambda p, _: np.mean(2 * p - p**2), (3, UNEQUAL)
+    ),
+    "pass^2": Number(
+        kinds.PassHat(2), lambda e: [e.passed], lambda p, _: np.mean(p**2), (3, UNEQUAL)
+    ),
     "Mean cost": Number(
-        kinds.Mean(), lambda e: [e.cost], lambda _, c: c * MEAN_COST, True, 1, False
+        kinds.Mean(), lambda e: [e.cost], lambda _, c: c * MEAN_COST,
+        is_mean=True, in_every_population=False,
     ),
     "Median cost": Number(
-        kinds.Distribution({kinds.SCALAR: 50}), lambda e: [e.cost], lambda _, c: c, False, 1, False
+        kinds.Distribution({kinds.SCALAR: 50}), lambda e: [e.cost], lambda _, c: c,
+        in_every_population=False,
     ),
     "Cost per success": Number(
         kinds.Ratio(), lambda e: _ratio(e.cost, e.passed), lambda p, c: c * MEAN_COST / p.mean()
     ),
-    "Median over mean": Number(
+    "A median over a mean": Number(
         kinds.Ratio("median", "mean"), lambda e: _ratio(e.cost, e.score + 1),
-        lambda p, c: c / (1 + p.mean()), False, 1, False,
+        lambda p, c: c / (1 + p.mean()), in_every_population=False,
     ),
 }  # fmt: skip
 
@@ -101,6 +113,21 @@ def _is_significant(contrast):
     return contrast.p_value is not None and contrast.p_value < 0.05
 
 
+def _figures(seed, repeats, difficulty, tasks, trials):
+    """Each number's figures in one setting, averaged over batches that fit in memory."""
+    population, edge = POPULATIONS[difficulty], EDGE * math.sqrt(50 / tasks)
+    is_first = difficulty == next(iter(POPULATIONS))
+    batches = math.ceil(repeats * tasks / TASKS_PER_BATCH)
+    size, found = math.ceil(repeats / batches), defaultdict(list)
+    for batch in range(batches):
+        experiments = Experiments([seed, batch], size, population, tasks, trials, (0, 0, edge))
+        for name, number in NUMBERS.items():
+            if trials in number.trials and (is_first or number.in_every_population):
+                for figure, value in _measure(number, experiments, population, edge, size).items():
+                    found[name, figure].append(value)
+    return {key: np.mean(values) for key, values in found.items()}
+
+
 def simulate(promises):
     limits = {
         "coverage": (promises.at_least, COVERAGE),
@@ -111,19 +138,12 @@ def simulate(promises):
         "width of differences": (promises.at_most, WIDTH),
     }
     found = defaultdict(list)
-    settings = product(enumerate(POPULATIONS.items()), TASKS, TRIALS)
-    for seed, ((at, (difficulty, population)), tasks, trials) in enumerate(settings):
-        edge = EDGE * math.sqrt(50 / tasks)
-        experiments = Experiments(seed, promises.repeats, population, tasks, trials, (0, 0, edge))
-        for name, number in NUMBERS.items():
-            if trials == 1 < number.least_trials or (at and not number.depends_on_difficulty):
-                continue
-            for figure, value in _measure(
-                number, experiments, population, edge, promises.repeats
-            ).items():
-                check, limit = limits[figure]
-                setting = f"{name}, {figure}: {tasks} tasks ({difficulty}), {trials} trials"
-                found[name, figure, tasks].append(check(limit, value, setting))
+    for seed, (difficulty, tasks, trials) in enumerate(product(POPULATIONS, TASKS, TRIALS)):
+        figures = _figures(seed, promises.repeats, difficulty, tasks, trials)
+        for (name, figure), value in figures.items():
+            check, limit = limits[figure]
+            setting = f"{name}, {figure}: {tasks} tasks ({difficulty}), {trials} trials"
+            found[name, figure, tasks].append(check(limit, value, setting))
 
     def table(title, text, names=NUMBERS, sizes=TASKS):
         rows = [[name, *(text(name, tasks) for tasks in sizes)] for name in names]

@@ -66,7 +66,7 @@ def _answer(result: Comparison) -> list[str]:
     for metric, names in shown.items():
         metrics_of.setdefault(listed(names, most=4), []).append(metric)
     sentences = [
-        f"A difference from {result.baseline} is shown for {names}, in {listed(metrics, most=5)}."
+        f"A difference from {result.baseline} is shown for {names} in {listed(metrics, most=5)}."
         for names, metrics in metrics_of.items()
     ]
     if len(sentences) > _MAX_SENTENCES:
@@ -76,7 +76,8 @@ def _answer(result: Comparison) -> list[str]:
 
 def _tables(result: Comparison, column: MetricColumn, found: list[Difference]) -> Iterator[Table]:
     unit = column.metric.unit_of(column.key)
-    values = differences = NumberFormat.fitting(each.value for each in found)
+    values = NumberFormat.fitting(each.value for each in found)
+    differences = replace(values, adapts=False)
     if unit == "rate":
         values, differences, unit = PERCENT, POINTS, ""
     labels = [*result.group_by, result.by]
