@@ -51,8 +51,8 @@ def test_the_printed_p_is_holms(runs, file, tmp_path):
 def test_the_terminal_prints_the_value_before_the_baseline(runs, cli):
     options = "--baseline", "base", "--metric", "TaskSuccessRate", "--format", "table"
     lines = [line.split() for line in cli("compare", "--runs", runs, *options).out.splitlines()]
-    assert next(line for line in lines if line[:1] == ["Group"])[1:3] == ["Value", "Baseline"]
-    assert next(line for line in lines if line[:1] == ["worse"])[1:3] == ["0.2", "0.9"]
+    assert next(line for line in lines if "Baseline" in line)[1:3] == ["Value", "Baseline"]
+    assert next(line for line in lines if line[:1] == ["worse"])[1:3] == ["20.0%", "90.0%"]
 
 
 def test_two_sides_with_the_same_speedup_do_not_differ(file):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+_SPACES = re.compile(r"(?<= )(?! )")
 # A line may end after a space or a separator, or between the words of a CamelCase name.
 _BREAKS = re.compile(r"(?<=[ _/-])(?! )|(?<=[a-z])(?=[A-Z])")
 
@@ -12,11 +13,19 @@ def pieces(text: str) -> list[str]:
 
 
 def wrap(text: str, limit: float, width: Callable[[str], float]) -> list[str]:
-    """Only a piece that is too wide for a line of its own is broken between letters."""
+    """A word is broken only if it is too wide for a line of its own, and so is a piece of it."""
+    if width(text) <= limit:
+        return [text.rstrip()]
+
+    def fits(part: str) -> bool:
+        return width(part.rstrip()) <= limit
+
+    parts = [text]
+    for split in (_SPACES.split, pieces, list):
+        parts = [each for part in parts for each in ([part] if fits(part) else split(part))]
     lines = [""]
-    for piece in pieces(text):
-        for part in [piece] if width(piece.rstrip()) <= limit else piece:
-            if lines[-1] and width((lines[-1] + part).rstrip()) > limit:
-                lines.append("")
-            lines[-1] += part
+    for part in parts:
+        if lines[-1] and not fits(lines[-1] + part):
+            lines.append("")
+        lines[-1] += part
     return [line.rstrip() for line in lines]

@@ -49,7 +49,7 @@ def build(
     **inputs: Unpack[InputOptions],
 ) -> Report:
     """Write a report into a new folder, from the same inputs as `extract` takes."""
-    document = Section(read_toml(layout or DEFAULT_LAYOUT), layout or "the default layout")
+    document = Section(read_toml(layout), layout) if layout else None
     sources = Sources.named(out_dir, inputs, layout, runs_filter)
     protected = [*sources.inputs.paths(), *filter(None, [layout])]
     with OutputFolder(

@@ -2,21 +2,26 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import chain
 
+from eval_metrics.analysis.design import version_fields
 from eval_metrics.columns.filter.condition import runs_filter
 from eval_metrics.engine.registry import metrics_of
 from eval_metrics.engine.study import OnProgress, Study
+from eval_metrics.errors import listed
 from eval_metrics.files.documents import read_toml
 from eval_metrics.files.section import Section
 from eval_metrics.notices import Notice
 from eval_metrics.report.exhibits.exhibit import CannotFillError, Exhibit
-from eval_metrics.report.exhibits.filling import Filled, fill
+from eval_metrics.report.exhibits.filling import fill
 from eval_metrics.report.exhibits.fitting import fields_to_read
 from eval_metrics.report.exhibits.placeholders import columns_to_read
 from eval_metrics.report.layout.items import Layout
 from eval_metrics.report.layout.reading import read_layout
 from eval_metrics.report.provenance.sources import Sources
 from eval_metrics.runs.digests import Digests
+
+_MOST_FINDINGS = 4
 
 
 @dataclass(frozen=True)
@@ -32,19 +37,25 @@ class Contents:
     study: Study
     runs: int
     runs_filter: str | None
-    filled: dict[str, Filled]
+    filled: dict[str, list[Exhibit]]
     skipped: dict[str, str]
     warnings: list[Notice]
     digests: Digests
 
     @property
     def exhibits(self) -> list[Exhibit]:
-        return [exhibit for each in self.filled.values() for exhibit in each.exhibits]
+        return [exhibit for each in self.filled.values() for exhibit in each]
 
     @property
     def findings(self) -> list[str]:
-        """The sentences that answer who leads, each once."""
-        return list(dict.fromkeys(each for exhibit in self.exhibits for each in exhibit.findings))
+        """The answer: what the first item that has any findings shows, in its first few parts."""
+        for parts in self.filled.values():
+            found = list(dict.fromkeys(f for each in parts for f in each.findings))
+            if more := len(found[_MOST_FINDINGS:]):
+                return [*found[:_MOST_FINDINGS], f"The tables give the answer for {more:,} more."]
+            if found:
+                return found
+        return []
 
 
 def compute(
@@ -63,7 +74,7 @@ def compute(
     study = Study(
         inputs,
         metrics_of(column for item in items for column in columns_to_read(item, registry)),
-        [name for item in items for name in fields_to_read(item)],
+        [*(name for item in items for name in fields_to_read(item)), *version_fields(registry)],
         [condition, *(item.condition for item in items)],
         digests=digests,
         progress=progress,
@@ -86,15 +97,15 @@ def compute(
     return contents
 
 
-def _warnings(general: list[Notice], filled: dict[str, Filled]) -> list[Notice]:
-    """Each warning once, led by the names of its items unless it is about the whole campaign."""
+def _warnings(general: list[Notice], filled: dict[str, list[Exhibit]]) -> list[Notice]:
+    """Each warning once, led by the names of its tables and figures unless it is about all."""
     items: dict[Notice, dict[str, None]] = defaultdict(dict)
-    for name, each in filled.items():
-        for notice in each.notices:
+    for exhibit in chain(*filled.values()):
+        for notice in exhibit.notices:
             if notice not in general and notice.severity != "info":
-                items[notice][name] = None
+                items[notice][exhibit.name] = None
     return general + [
-        replace(notice, message=f"{', '.join(names)}: {notice.message}")
+        replace(notice, message=f"{listed(names, most=6)}: {notice.message}")
         for notice, names in items.items()
     ]
 

@@ -35,3 +35,9 @@ def edit(path, old, new):
 def tree(folder):
     files = (path for path in Path(folder).rglob("*") if path.is_file())
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def rows_of(table):
+    """The cells of a table of the report `out` as Markdown prints them, from its headings on."""
+    lines = [line for line in text(f"out/tables/{table}.md").splitlines() if line.startswith("|")]
+    return [line[2:-2].replace("\\", "").split(" | ") for line in [lines[0], *lines[2:]]]

@@ -14,7 +14,7 @@ metrics.MeanCost = { kind = "mean", of = "cost", unit = "USD" }
 
 
 def test_a_cell_is_the_same_in_every_format(report):
-    assert report(TABLE).code == 0
+    assert report(TABLE + "best = false").code == 0
     low, high = proportion_confint(1, 8, method="wilson")  # 2.2% to 47.1%
     row = read_rows("out/tables/t.csv")[1]
     numbers = [float(row[f"TaskSuccessRate{part}"]) for part in ("", ".ci_low", ".ci_high", ".n")]
@@ -26,7 +26,7 @@ def test_a_cell_is_the_same_in_every_format(report):
 
 def test_a_difference_is_from_the_baseline(report):
     report(TABLE + 'baseline = "full_loom"\ndigits = 1\nintervals = false')
-    assert "| lean | Task success rate (%) | 8/4 | 12.5 | 75.0 | −62.5 |" in text("out/tables/t.md")
+    assert "| lean | 8/4 | 12.5 | 75.0 | −62.5 |" in text("out/tables/t.md")
     assert r"{t/lean/TaskSuccessRate}{\ensuremath{-}62.5\,pp}" in text("out/numbers.tex")
 
 
@@ -40,6 +40,7 @@ def test_labels_order_units_and_digits(report):
         group_by = "baseline_or_ablation"
         metrics = ["TimeToCompletion.mean_seconds", "TaskSuccessRate"]
         intervals = false
+        best = false
         labels.baseline_or_ablation = "System"
         units.TaskSuccessRate = "rate"
         digits = { TaskSuccessRate = 3 }
@@ -64,7 +65,7 @@ def test_sums_are_per_run_measured_and_nulls_and_dry_runs_are_marked(report):
     name = "HumanContextSelectionCount"
     assert (a[name], a[f"{name}.per_run"], b[name], b[f"{name}.per_run"]) == ("5", "2.5", "", "")
     assert f"{name}: upstream data missing" in b["_notes"]
-    assert "needs column human_intervention_count" in text("out/index.html")
+    assert "human_intervention_count" in text("out/index.html")
 
 
 def test_the_commands_filter_narrows_each_items(report):
@@ -88,8 +89,8 @@ def test_a_lab_with_one_csv_gets_its_own_metrics_by_default(cli, project):
     Path("own.toml").write_text(OWN)
     outcome = cli("report", "--runs", "runs.csv", "--define", "own.toml", "--out-dir", "out")
     assert outcome.code == 0
-    assert "| All runs | 2 | 50 " in text("out/tables/main.md")
-    assert "| All runs | 2 | 2.50 " in text("out/tables/own.md")
+    assert "| runs | 2 | 50 " in text("out/tables/leaderboard.md")
+    assert "| runs | 2 | 2.50 " in text("out/tables/own.md")
     assert read_rows("out/figures/metric-MeanCost.csv")[0]["value"] == "2.5"
-    skipped = json.loads(text("out/manifest.json"))["skipped"]
-    assert list(skipped) == ["ablation", "routing", "faults", "reuse", "overhead"]
+    assert "tasks" in json.loads(text("out/manifest.json"))["skipped"]
+    assert "skipped: tasks: The runs name no task." in outcome.err

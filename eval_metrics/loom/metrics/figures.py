@@ -1,6 +1,6 @@
 """The numbers that only the figures of Loom's paper take. They are in no set."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from eval_metrics.engine.evidence import Evidence
 from eval_metrics.engine.metric import Metric
@@ -8,9 +8,11 @@ from eval_metrics.engine.nulls import Cause
 from eval_metrics.engine.sweep import Setting, Swept
 from eval_metrics.loom.benchmarks import SWEEP_FIELDS, SWEPT
 from eval_metrics.loom.campaign import Campaign
+from eval_metrics.loom.metrics import promotion
 from eval_metrics.loom.metrics.overhead import benchmark_cost
 from eval_metrics.runs.fields import Schema
 from eval_metrics.stats.kinds import COUNT, Given
+from eval_metrics.stats.speedup import Speedup
 
 _KEY_UNITS = {"ns": "ns", "bps": "bytes_per_sec"}
 
@@ -54,7 +56,17 @@ def _swept(name: str, unit: str) -> Metric:
     )
 
 
+_MEAN_SPEEDUP = next(metric for metric in promotion.METRICS if metric.name == "ReuseSpeedup")
+
 FIGURE_METRICS = (
+    replace(
+        _MEAN_SPEEDUP,
+        number=None,
+        name="MedianReuseSpeedup",
+        sets=[],
+        kind=Speedup("median"),
+        formula="geometric mean over families of (median duration in stage A / in stage C)",
+    ),
     Metric(
         None,
         "ModelProxyMedianOverhead",

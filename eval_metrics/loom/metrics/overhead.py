@@ -5,7 +5,8 @@ from fractions import Fraction
 
 from eval_metrics.engine.metric import Metric, Observed, each_run
 from eval_metrics.loom.benchmarks import Benchmark
-from eval_metrics.loom.metrics.bases import OVERHEAD, FromBenchmark, OverRows
+from eval_metrics.loom.metrics.bases import OVERHEAD, FromBenchmark
+from eval_metrics.loom.metrics.telemetry import OverRows
 from eval_metrics.stats.kinds import COUNT, SCALAR, Distribution, Given, Rate
 
 _LATENCY = Distribution({"p50_ns": 50, "p95_ns": 95}, duration=True)
@@ -66,29 +67,34 @@ METRICS = (
         31, "DriverPlanningOverhead", [OVERHEAD], _LATENCY,
         "duration of driver_planning probes",
         _probe("driver_planning"),
+        higher_is_better=False,
     ),
     Metric(
         32, "TaskDispatchLatency", [OVERHEAD], _LATENCY,
         "duration of task_dispatch probes",
         _probe("task_dispatch"),
         caveat=_INCLUDES_THE_TASK,
+        higher_is_better=False,
     ),
     Metric(
         33, "TunnelOverhead", [OVERHEAD], Given(*_TUNNEL),
         "the tunnel's latency at the smallest size",
         _tunnel_row(min, _TUNNEL),
+        higher_is_better=False,
     ),
     Metric(
         34, "ArtifactTransferThroughput", [OVERHEAD], Given(*_THROUGHPUT),
         "the tunnel's throughput at the largest size",
         _tunnel_row(max, _THROUGHPUT),
         our_reading=True,
+        higher_is_better=True,
     ),
     Metric(
         35, "ObserverOverhead", [OVERHEAD], Given(*_OBSERVER),
         "with the observer − without it",
         benchmark_cost("observer", on=False, off=True, columns=_OBSERVER),
         our_reading=True,
+        higher_is_better=False,
     ),
     Metric(
         36, "ModelProxyOverhead", [OVERHEAD], Given(*_PROXY),
@@ -105,6 +111,7 @@ METRICS = (
             {"route_reasons": ["decision_duration_ns"]},
         ),
         caveat=_INCLUDES_THE_TASK,
+        higher_is_better=False,
     ),
     Metric(
         38, "TimeToFirstTask", [OVERHEAD], Distribution({SCALAR: 50}),
@@ -112,11 +119,13 @@ METRICS = (
         each_run("time_to_first_task_seconds"),
         unit="s",
         our_reading=True,
+        higher_is_better=False,
     ),
     Metric(
         39, "SetupFailureRate", [OVERHEAD], Rate(),
         "runs with setup_failed / runs",
         each_run("setup_failed"),
         our_reading=True,
+        higher_is_better=False,
     ),
 )  # fmt: skip

@@ -16,6 +16,7 @@ PAGE_WIDTH, COLUMN_WIDTH = 469, 229
 MARK_WIDTH, INDENT = 4, 6
 
 _LEAST_LABEL_WIDTH, _LABEL_WIDTH, _HEADING_WIDTH, _GAP = 100, 165, 80, 6
+_SHORT_WORD = 45
 _BOLD, _SMALL = 1.15, 0.95
 
 Piece = TypeVar("Piece")
@@ -162,7 +163,9 @@ def _column(table: Table, at: int) -> Column:
 
 
 def _longest_word(heading: str) -> float:
-    return min(max(width(word.strip()) for word in pieces(heading)), _HEADING_WIDTH)
+    """A short word such as gpt-5 is not broken into its pieces."""
+    short = (width(word) for word in heading.split() if width(word) <= _SHORT_WORD)
+    return min(max([*short, *(width(word.strip()) for word in pieces(heading))]), _HEADING_WIDTH)
 
 
 def _wrapped_heading(heading: str, room: float) -> list[str]:

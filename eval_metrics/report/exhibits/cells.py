@@ -14,7 +14,7 @@ from eval_metrics.report.exhibits.notes import DRY_RUN_MARK, DRY_RUN_NOTE, inter
 # Gives the address, on a web page, of what lies behind an entry.
 Link = Callable[[Entry], str]
 
-_PARTIAL_MARK = "‡"
+_PARTIAL_MARK, ERRORS_MARK = "‡", "§"
 _NULL_MARKS = {Reason.UPSTREAM_MISSING: "a", Reason.DENOMINATOR_ZERO: "b"}
 FOOTNOTES = {
     **{mark: f"No value: {reason}." for reason, mark in _NULL_MARKS.items()},
@@ -25,9 +25,11 @@ FOOTNOTES = {
 
 def cell_of(exhibit: Exhibit, entry: Entry, link: Link) -> Cell:
     cell = replace(exhibit.quantity(entry).cell(entry), link=link(entry))
+    # Other tables have a column for the errors.
+    marks = ERRORS_MARK if exhibit.item.columns_by and entry.cohort.errors else ""
     if entry.null:
-        return replace(cell, marks=_NULL_MARKS[entry.null.reason])
-    marks = DRY_RUN_MARK if entry.has_dry_runs else ""
+        return replace(cell, marks=_NULL_MARKS[entry.null.reason] + marks)
+    marks += DRY_RUN_MARK if entry.has_dry_runs else ""
     if not entry.compared and entry.behind and entry.behind.runs < entry.cohort.runs:
         marks += _PARTIAL_MARK
     return replace(
@@ -36,10 +38,6 @@ def cell_of(exhibit: Exhibit, entry: Entry, link: Link) -> Cell:
         marks=marks,
         emphasis=entry.standing,
     )
-
-
-def count_cell(count: int) -> Cell:
-    return Cell(f"{count:,}", sort_value=count)
 
 
 def flag_of(cohorts: Sequence[Census]) -> str:

@@ -5,45 +5,49 @@ from collections.abc import Iterator, Sequence
 from eval_metrics.present.numbers import NULL, p_value
 from eval_metrics.present.table import Cell, Heading, Row, Table
 from eval_metrics.report.exhibits.cells import FOOTNOTES, Link, cell_of, flag_of, interval_notes
-from eval_metrics.report.exhibits.entries import Entry
+from eval_metrics.report.exhibits.entries import Entry, deserves_a_row, grouped
 from eval_metrics.report.exhibits.exhibit import Exhibit
-from eval_metrics.report.exhibits.notes import errors_note, left_out_note, scope_notes
+from eval_metrics.report.exhibits.notes import left_out_note, scope_notes
 from eval_metrics.report.units import PERCENT
 
-NOT_SHOWN = "not shown"
+_RUNS = Heading("n", definition="The runs of the group, and those of the baseline.")
+_ERRORS = Heading("Errors", definition="The runs of each side that ended with no outcome.")
+_VERDICT = Heading(
+    "Verdict", numeric=False, definition="Whether the difference is more than chance would give."
+)
 
 
 def differences_table(exhibit: Exhibit, link: Link) -> Table:
     """With several metrics, each group is a section that has a row for each."""
-    style, group_by = exhibit.item.style, exhibit.item.group_by
-    entries = [entry for entry in exhibit.printed if entry.value is not None]
+    group_by = exhibit.item.group_by
+    groups = grouped(exhibit.printed, lambda entry: entry.key(group_by)).values()
+    entries = [entry for group in groups for entry in _worth_a_row(group)]
+    titles = [exhibit.quantity(entry).title for entry in entries]
+    has_sections = len(set(titles)) > 1
+    has_errors = any(e.compared and e.compared.errors + e.compared.baseline_errors for e in entries)
     rows = []
-    for entry in entries:
-        quantity, compared = exhibit.quantity(entry), entry.compared
-        assert compared is not None
-        cells = [
-            Cell(quantity.titled(quantity.name)),
-            Cell(f"{compared.n}/{compared.baseline_n}", sort_value=compared.n),
-            quantity.format.cell(compared.value),
-            quantity.format.cell(compared.baseline_value),
-            cell_of(exhibit, entry, link),
-            Cell(p_value(compared.p_adjusted), sort_value=compared.p_adjusted),
-            Cell(verdict(entry)),
-        ]
-        rows.append(Row(cells, exhibit.label(entry, group_by), flag_of([entry.cohort])))
-    numeric = map(Heading, ["n", "Value", "Baseline", "Difference", "p"])
-    headings = [Heading("Metric", numeric=False), *numeric, Heading("Verdict", numeric=False)]
+    for entry, title in zip(entries, titles, strict=True):
+        group, cells = exhibit.label(entry, group_by), _cells(exhibit, entry, link, has_errors)
+        label, section = (title, group) if has_sections else (group, "")
+        rows.append(Row([Cell(label), *cells], section, flag_of([entry.cohort])))
+    field, spanner = exhibit.item.style.field_label(group_by[0]), "" if has_sections else titles[0]
+    headings = [
+        Heading("Metric" if has_sections else field, numeric=False),
+        *([_RUNS, _ERRORS] if has_errors else [_RUNS]),
+        *(Heading(text, spanner=spanner) for text in ("Value", "Baseline", "Difference")),
+        Heading("p"),
+        _VERDICT,
+    ]
     notes = [
         *scope_notes(exhibit),
         *_reading_notes(exhibit, entries, rows),
-        errors_note(exhibit, exhibit.printed),
-        left_out_note(_without_values(exhibit)),
+        left_out_note(_left_out(exhibit, entries)),
     ]
     return Table(
         headings,
         rows,
         exhibit.caption,
-        section_heading=style.field_label(group_by[0]),
+        section_heading=field,
         notes=list(filter(None, notes)),
         footnotes=FOOTNOTES,
     )
@@ -54,15 +58,36 @@ def verdict(entry: Entry) -> str:
     if entry.value is None:
         return NULL
     if not entry.is_shown:
-        return NOT_SHOWN
+        return "not shown"
     is_higher, higher_is_better = entry.value > 0, entry.column.metric.higher_is_better
     if higher_is_better is None:
         return "shown higher" if is_higher else "shown lower"
     return "shown better" if is_higher == higher_is_better else "shown worse"
 
 
+def _worth_a_row(group: list[Entry]) -> list[Entry]:
+    with_values = [entry for entry in group if entry.value is not None]
+    return with_values or (group[:1] if deserves_a_row(group) else [])
+
+
+def _cells(exhibit: Exhibit, entry: Entry, link: Link, has_errors: bool) -> list[Cell]:
+    form, compared = exhibit.quantity(entry).format, entry.compared
+    assert compared is not None
+    counts = [(compared.n, compared.baseline_n)]
+    if has_errors:
+        counts.append((compared.errors, compared.baseline_errors))
+    return [
+        *(Cell(f"{own:,}/{base:,}", sort_value=own) for own, base in counts),
+        form.cell(compared.value),
+        form.cell(compared.baseline_value),
+        cell_of(exhibit, entry, link),
+        Cell(p_value(compared.p_adjusted), sort_value=compared.p_adjusted),
+        Cell(verdict(entry)),
+    ]
+
+
 def _reading_notes(exhibit: Exhibit, entries: list[Entry], rows: Sequence[Row]) -> Iterator[str]:
-    yield "n counts the runs of each side, and both values have the weights of the difference."
+    yield "Counts are of each side's runs, and both values have the weights of the difference."
     if any(exhibit.quantity(entry).unit == PERCENT for entry in entries):
         yield "Rates differ by percentage points."
     yield from interval_notes(exhibit, rows)
@@ -75,12 +100,14 @@ def _excludes_zero(entry: Entry) -> bool:
     return (entry.low is not None and entry.low > 0) or (entry.high is not None and entry.high < 0)
 
 
-def _without_values(exhibit: Exhibit) -> list[str]:
+def _left_out(exhibit: Exhibit, kept: list[Entry]) -> list[str]:
     """Each metric that no group has, and each group's metric that only others have."""
-    with_values = {entry.column.name for entry in exhibit.printed if entry.value is not None}
-    names = []
+    with_rows, names = {entry.column.name for entry in kept}, []
+    places = {(entry.column.name, *entry.group.values()) for entry in kept}
     for entry in exhibit.printed:
-        if entry.value is None:
-            name, group = exhibit.quantity(entry).name, exhibit.label(entry, exhibit.item.group_by)
-            names.append(f"{name} for {group}" if entry.column.name in with_values else name)
+        name = exhibit.quantity(entry).name
+        if entry.column.name not in with_rows:
+            names += [] if exhibit.item.optional else [name]
+        elif (entry.column.name, *entry.group.values()) not in places:
+            names.append(f"{name} for {exhibit.label(entry, exhibit.item.group_by)}")
     return names

@@ -14,6 +14,8 @@ from eval_metrics.engine.nulls import Null
 from eval_metrics.engine.registry import MetricColumn
 from eval_metrics.stats.kinds import COUNT, Sum
 
+# The values of a distribution, each with the share that is at or below it.
+Steps = tuple[tuple[float, float], ...]
 Key = TypeVar("Key", bound=Hashable)
 
 
@@ -32,9 +34,7 @@ class Entry:
 
     `cohort` counts the runs of the group. `members` has the positions of those that went into this
     number, and `behind` counts them; a benchmark has none. The estimate of a sum is per run, and
-    `total` is the sum. `is_shown` says that a difference is more than chance, and `is_pooled` that
-    it ignores the strata. `ranks` is the range of a system's rank, and `steps` has a
-    distribution's (value, share at or below it).
+    `total` is the sum. `ranks` is the range of a system's rank.
     """
 
     group: dict[str, str]
@@ -47,12 +47,10 @@ class Entry:
     is_printed: bool = True
     total: float | None = None
     compared: Difference | None = None
-    is_shown: bool = False
-    is_pooled: bool = False
     standing: Literal["", "best", "tied"] = ""
     ranks: tuple[int, int] | None = None
     is_on_frontier: bool = False
-    steps: tuple[tuple[float, float], ...] = ()
+    steps: Steps = ()
 
     @property
     def value(self) -> float | None:
@@ -84,6 +82,11 @@ class Entry:
         if self.behind is None:
             return None
         return self.estimate.interval.n if self.estimate.interval else self.estimate.counted
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether it is a difference that is more than chance."""
+        return self.compared is not None and self.compared.is_shown
 
     @property
     def has_dry_runs(self) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from eval_metrics.notices import Notice
 from eval_metrics.report.exhibits.entries import Census, Entry
 from eval_metrics.report.exhibits.quantities import Quantity
 from eval_metrics.report.layout.items import Item
@@ -16,7 +17,7 @@ class Scope:
     """What an exhibit's numbers are about.
 
     `census` counts its runs, and `is_sampled` says that intervals are about tasks like these.
-    `weighs_tasks` says that each task weighs the same, after `unshared_tasks` were left out.
+    `weighs_tasks` says that each task weighs the same, after `unshared_runs` were left out.
     Differences are taken `within` some fields, and `test_note` says when one is shown. `remarks`
     are further sentences for the notes.
     """
@@ -24,10 +25,14 @@ class Scope:
     census: Census = field(default_factory=Census)
     is_sampled: bool = False
     weighs_tasks: bool = False
-    unshared_tasks: int = 0
+    unshared_runs: int = 0
     within: tuple[str, ...] = ()
     test_note: str = ""
     remarks: tuple[str, ...] = ()
+
+    @property
+    def unshared_tasks(self) -> bool:
+        return self.unshared_runs > 0
 
 
 @dataclass(frozen=True)
@@ -46,7 +51,8 @@ class Exhibit:
     scope: Scope
     entries: list[Entry]
     quantities: dict[str, Quantity]
-    findings: list[str] = field(default_factory=list)
+    findings: list[str]
+    notices: list[Notice]
 
     @property
     def kind(self) -> str:

@@ -1,16 +1,16 @@
 """Fill a layout's items from the evidence, or say why one cannot be filled."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from eval_metrics.engine.study import Study
-from eval_metrics.notices import Notice
+from eval_metrics.report.exhibits.counting import census_of
 from eval_metrics.report.exhibits.entries import Entry, grouped, has_values
 from eval_metrics.report.exhibits.exhibit import CannotFillError, Exhibit, Scope
 from eval_metrics.report.exhibits.fitting import fitted, parts_of
-from eval_metrics.report.exhibits.measuring import Measured, census_of
+from eval_metrics.report.exhibits.measuring import Measured
 from eval_metrics.report.exhibits.naming import caption_of, file_names
 from eval_metrics.report.exhibits.ordering import in_order
 from eval_metrics.report.exhibits.parts import fill_part
@@ -19,15 +19,6 @@ from eval_metrics.report.exhibits.sweeps import is_sweep, measure_sweep
 from eval_metrics.report.layout.items import BARS, DOTS, FIGURE, Item, Layout
 
 MAX_DOTS, MAX_POINTS = 150, 1000
-
-
-@dataclass(frozen=True)
-class Filled:
-    """What became of an item. `null_causes` says what its nulls are waiting for."""
-
-    exhibits: list[Exhibit]
-    null_causes: list[str]
-    notices: list[Notice]
 
 
 class _Piece(NamedTuple):
@@ -39,7 +30,7 @@ class _Piece(NamedTuple):
     entries: list[Entry]
 
 
-def fill(study: Study, item: Item, layout: Layout) -> Filled:
+def fill(study: Study, item: Item, layout: Layout) -> list[Exhibit]:
     parts = _measured_parts(study, item, layout.confidence)
     causes = list(dict.fromkeys(cause for _, part in parts for cause in part.null_causes))
     pieces = []
@@ -54,8 +45,7 @@ def fill(study: Study, item: Item, layout: Layout) -> Filled:
     if not pieces:
         raise CannotFillError(f"It has no values: {'; '.join(causes) or 'nothing to count'}.")
     _check_size(item, pieces)
-    notices = [notice for piece in pieces for notice in piece.measured.notices]
-    return Filled(_exhibits(study, item, layout, pieces), causes, notices)
+    return _exhibits(study, item, layout, pieces)
 
 
 def _measured_parts(
@@ -124,10 +114,15 @@ def _exhibits(study: Study, item: Item, layout: Layout, pieces: list[_Piece]) ->
                 scope,
                 [replace(entry, group=of_split | entry.group) for entry in entries],
                 quantities,
-                part.findings,
+                [_placed(item, stated, each) if varying else each for each in part.findings],
+                part.notices,
             )
         )
     return exhibits
+
+
+def _placed(item: Item, values: dict[str, str], finding: str) -> str:
+    return f"In {item.style.group_label(values, values.values())}: {finding}"
 
 
 def _scope(study: Study, part: Measured, entries: list[Entry]) -> Scope:

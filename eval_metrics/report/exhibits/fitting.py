@@ -3,20 +3,20 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from eval_metrics.analysis.comparison import STRATA_FIELDS
+from eval_metrics.analysis.defaults import EXPERIMENT_FIELDS
 from eval_metrics.columns.columns import Array
 from eval_metrics.columns.filter.labels import comparable
-from eval_metrics.engine.cohorts import Cohorts
 from eval_metrics.engine.study import Study
 from eval_metrics.errors import InputError, quoted, suggestion
 from eval_metrics.files.section import Section
 from eval_metrics.files.values import read_number
+from eval_metrics.report.exhibits.counting import all_groups
 from eval_metrics.report.exhibits.exhibit import CannotFillError
 from eval_metrics.report.layout.items import TRIALS, Item, Panel
 from eval_metrics.report.layout.keys import LEADER, TASK, at_key
 
 MAX_PARTS = 500
-# Systems are set side by side only within one value of each of these.
-EXPERIMENT_FIELDS = ("dataset", "experiment_id")
 
 
 class Part(NamedTuple):
@@ -27,7 +27,7 @@ class Part(NamedTuple):
 
 
 def fields_to_read(item: Item) -> list[str]:
-    return [*(name for name in item.fields if name != TASK), *EXPERIMENT_FIELDS]
+    return [*(name for name in item.fields if name != TASK), *EXPERIMENT_FIELDS, *STRATA_FIELDS]
 
 
 def fitted(study: Study, item: Item, selected: Array) -> Item:
@@ -40,7 +40,7 @@ def fitted(study: Study, item: Item, selected: Array) -> Item:
         name: _values(study, item, selected, section, key, name)
         for section, key, name in _named_fields(item)
     }
-    if not selected.any() and not (item.has_only_benchmarks and not item.fields):
+    if not selected.any() and item.needs_runs:
         matching = f" matches {item.condition.fragment}" if item.condition else " was read"
         raise CannotFillError(f"No run{matching}.")
 
@@ -73,7 +73,7 @@ def parts_of(study: Study, item: Item, selected: Array) -> list[Part]:
     if item.balanced:
         shown = {name for panel in item.panels for name in item.key_fields(panel)}
         fields += [name for name in EXPERIMENT_FIELDS if name not in {*fields, *shown}]
-    cohorts = Cohorts.of(study.evidence, selected, fields, with_errored=True)
+    cohorts = all_groups(study, selected, fields)
     if len(cohorts) > MAX_PARTS:
         raise item.source.error("split_by", f"makes over {MAX_PARTS} parts. Use group_by instead.")
     in_order = sorted(enumerate(cohorts.keys), key=lambda pair: item.style.rank(pair[1]))

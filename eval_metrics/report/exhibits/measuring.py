@@ -1,6 +1,6 @@
 """Ask the engine for the numbers of one part of an item, as `extract` and `rank` give them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,7 +14,14 @@ from eval_metrics.engine.nulls import Null, Reason
 from eval_metrics.engine.registry import MetricColumn, metrics_of
 from eval_metrics.engine.study import Study
 from eval_metrics.notices import Notice
-from eval_metrics.report.exhibits.entries import Census, Entry, is_sum
+from eval_metrics.report.exhibits.balancing import on_shared_tasks, rivals_of
+from eval_metrics.report.exhibits.counting import (
+    census_of,
+    cohort_censuses,
+    runs_counted,
+    runs_with,
+)
+from eval_metrics.report.exhibits.entries import Entry, Steps, has_values, is_sum
 from eval_metrics.report.exhibits.exhibit import Scope
 from eval_metrics.report.layout.items import CDF, Item, Panel
 
@@ -34,58 +41,24 @@ class Measured:
     findings: list[str] = field(default_factory=list)
 
 
-def census_of(study: Study, members: Array) -> Census:
-    """`members` has the positions of the runs."""
-    runs, tasks = study.evidence.runs, study.tasks
-    return Census(
-        len(members),
-        len(np.unique(tasks.of_run[members])) if tasks.fields else None,
-        int(runs.errored[members].sum()),
-        int(runs["dry_run"][members].sum()),
-    )
-
-
-def cohort_censuses(study: Study, cohorts: Cohorts) -> list[Census]:
-    """A cohort's errors are counted even where the numbers leave them out."""
-    members = np.argsort(cohorts.of_run, kind="stable")[len(cohorts.of_run) - cohorts.sizes.sum() :]
-    parts = np.split(members, np.cumsum(cohorts.sizes)[:-1])
-    return [
-        census_of(study, part)._replace(errors=errors)
-        for part, errors in zip(parts, cohorts.errors.tolist(), strict=False)
-    ]
-
-
-def runs_counted(study: Study, metric: Metric, cohorts: Cohorts) -> list[Array]:
-    """For each cohort, the positions of the runs that go into the metric."""
-    sample = study.tally(metric, cohorts).sample
-    return [np.unique(units) for units in sample.by_cohort(sample.unit)]
-
-
 def measure(study: Study, item: Item, selected: Array, confidence: float) -> Measured:
-    measured = Measured(item)
-    for at, panel in enumerate(item.panels):
-        runs = _in_series(study, panel, selected)
-        cohorts = study.cohorts(runs, item.key_fields(panel))
-        censuses = cohort_censuses(study, cohorts)
-        columns = list({c.name: c for c in panel.columns + panel.unprinted}.values())
-        entries: dict[str, list[Entry]] = {}
-        printed = []
-        for metric in metrics_of(columns):
-            estimates = study.estimate(metric, cohorts, confidence, item.tasks)
-            own = [column for column in columns if column.metric.name == metric.name]
-            entries |= _entries(study, item, at, own, cohorts, censuses, estimates)
-            if any(column in panel.columns for column in own):
-                printed.append(estimates)
-        measured.entries += (entries[c.name][i] for i in range(len(cohorts)) for c in columns)
-        measured.notices += coverage_notices(study.evidence, cohorts, printed)
-        measured.null_causes += summarise_nulls(printed)
-    return measured
+    part = Measured(item)
+    for at in range(len(item.panels)):
+        _measure_panel(study, part, at, selected, confidence)
+    return part
+
+
+def runs_of_panel(study: Study, panel: Panel, selected: Array) -> Array:
+    if not panel.series:
+        return selected
+    return runs_with(study, selected, panel.series_by, {(value,) for value in panel.series})
 
 
 def bare_values(study: Study, item: Item, selected: Array, column: MetricColumn) -> Iterator[Entry]:
     """One column's entries with no intervals or counts, which is quick for any number of groups."""
     at = next((at for at, panel in enumerate(item.panels) if column in panel.columns), 0)
-    cohorts = study.cohorts(selected, item.key_fields(item.panels[at]))
+    panel = item.panels[at]
+    cohorts = study.cohorts(runs_of_panel(study, panel, selected), item.key_fields(panel))
     estimates = study.estimate(column.metric, cohorts, None, item.tasks)
     for place, key in enumerate(cohorts.keys):
         estimate = estimates.at(place, column.key)
@@ -93,21 +66,44 @@ def bare_values(study: Study, item: Item, selected: Array, column: MetricColumn)
         yield Entry(group, column, at, _per_run(estimate) if is_sum(column) else estimate)
 
 
-def runs_with(
-    study: Study, selected: Array, fields: Sequence[str], keys: set[tuple[str, ...]]
-) -> Array:
-    """The selected runs whose values of the fields are among the keys."""
-    cohorts = Cohorts.of(study.evidence, selected, fields, with_errored=True)
-    runs: Array = np.isin(
-        cohorts.of_run, [at for at, key in enumerate(cohorts.keys) if key in keys]
+def _measure_panel(
+    study: Study, part: Measured, at: int, selected: Array, confidence: float
+) -> None:
+    item, panel, errored = part.item, part.item.panels[at], study.evidence.runs.errored
+    runs = runs_of_panel(study, panel, selected)
+    everything = study.cohorts(runs, item.key_fields(panel))
+    rivals = rivals_of(study, item, panel) if item.balanced else None
+    columns = list({c.name: c for c in panel.columns + panel.unprinted}.values())
+    entries: dict[str, list[Entry]] = {}
+    printed, in_use = [], np.zeros(len(runs), bool)
+    # The metrics that have values, by the number of runs that they could have been measured on.
+    shown: dict[int, tuple[Cohorts, list[Estimates]]] = {}
+    for metric in metrics_of(columns):
+        shared = runs
+        if rivals and not isinstance(metric.basis, Summary):
+            shared = on_shared_tasks(study, metric, runs, rivals)
+        cohorts = everything.narrowed(shared, errored)
+        estimates = study.estimate(metric, cohorts, confidence, item.tasks, balanced=item.balanced)
+        own = [column for column in columns if column.metric.name == metric.name]
+        entries |= _entries(study, item, at, own, cohorts, estimates)
+        if any(column in panel.columns for column in own):
+            printed.append(estimates)
+            if any(has_values(entries[column.name]) for column in own):
+                in_use |= shared
+                shown.setdefault(int(cohorts.sizes.sum()), (cohorts, []))[1].append(estimates)
+            elif (shared != runs).any():
+                part.null_causes.append(f"no task has a value for all systems: {metric.name}")
+    for cohorts, alike in shown.values():
+        part.notices += coverage_notices(study.evidence, cohorts, alike)
+    part.null_causes += summarise_nulls(printed)
+    in_use = in_use if in_use.any() else runs
+    for place, census in enumerate(cohort_censuses(study, everything.narrowed(in_use, errored))):
+        part.entries += (replace(entries[c.name][place], cohort=census) for c in columns)
+    part.scope = replace(
+        part.scope,
+        weighs_tasks=item.balanced and bool(study.tasks.named),
+        unshared_runs=max(part.scope.unshared_runs, int((everything.selected & ~in_use).sum())),
     )
-    return runs
-
-
-def _in_series(study: Study, panel: Panel, selected: Array) -> Array:
-    if not panel.series:
-        return selected
-    return runs_with(study, selected, panel.series_by, {(value,) for value in panel.series})
 
 
 def _entries(
@@ -116,29 +112,33 @@ def _entries(
     panel: int,
     columns: list[MetricColumn],
     cohorts: Cohorts,
-    censuses: list[Census],
     estimates: Estimates,
 ) -> dict[str, list[Entry]]:
     """For each of one metric's columns, an entry for each cohort."""
-    metric = estimates.metric
-    is_benchmark = isinstance(metric.basis, Summary)
-    members = [] if is_benchmark else runs_counted(study, metric, cohorts)
-    steps = _steps(study, metric, cohorts) if item.plot == CDF else []
-    entries: dict[str, list[Entry]] = {column.name: [] for column in columns}
-    for at, key in enumerate(cohorts.keys):
-        group = dict(zip(cohorts.fields, key, strict=True))
-        behind = None if is_benchmark else census_of(study, members[at])
-        for column in columns:
-            estimate = estimates.at(at, column.key)
-            is_printed = column in item.panels[panel].columns
-            entry = Entry(
-                group, column, panel, estimate, censuses[at], behind, is_printed=is_printed
-            )
-            if not is_benchmark:
-                entry = replace(entry, members=members[at], steps=steps[at] if steps else ())
-            if is_sum(column):
-                entry = replace(entry, estimate=_per_run(estimate), total=estimate.value)
-            entries[column.name].append(entry)
+    metric, entries = estimates.metric, {}
+    groups = [dict(zip(cohorts.fields, key, strict=True)) for key in cohorts.keys]
+    for column in columns:
+        is_printed = column in item.panels[panel].columns
+        entries[column.name] = [
+            Entry(group, column, panel, estimates.at(at, column.key), is_printed=is_printed)
+            for at, group in enumerate(groups)
+        ]
+    if isinstance(metric.basis, Summary):
+        return entries
+    members = runs_counted(study, metric, cohorts)
+    behind = [census_of(study, each) for each in members]
+    steps = _steps(study, item, metric, cohorts) if item.plot == CDF else [()] * len(groups)
+    for column in columns:
+        own = entries[column.name]
+        for at, entry in enumerate(own):
+            own[at] = replace(entry, behind=behind[at], members=members[at], steps=steps[at])
+        if is_sum(column):
+            totals = study.estimate(metric, cohorts) if item.balanced else estimates
+            for at, entry in enumerate(own):
+                total = totals.at(at, column.key)
+                is_weighted = item.balanced and entry.value is not None
+                estimate = entry.estimate if is_weighted else _per_run(total)
+                own[at] = replace(entry, estimate=estimate, total=total.value)
     return entries
 
 
@@ -150,11 +150,12 @@ def _per_run(total: Estimate) -> Estimate:
     return total._replace(value=total.value / total.counted)
 
 
-def _steps(study: Study, metric: Metric, cohorts: Cohorts) -> list[tuple[tuple[float, float], ...]]:
-    """For each cohort, its distinct values with the share at or below each."""
+def _steps(study: Study, item: Item, metric: Metric, cohorts: Cohorts) -> list[Steps]:
     sample, found = study.tally(metric, cohorts).sample, []
-    observed = metric.kind.observed(sample)  # type: ignore[attr-defined]
-    assert observed is not None
+    if (observed := metric.kind.observed(sample)) is None:
+        raise item.source.error(
+            "metrics", f"{metric.name} is no amount, so it has no cdf. Name a time, cost or score."
+        )
     for part in sample.by_cohort(observed):
         values, counts = np.unique(part, return_counts=True)
         shares = np.cumsum(counts) / max(len(part), 1)

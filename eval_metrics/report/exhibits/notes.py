@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from eval_metrics.analysis.views.wording import in_words
 from eval_metrics.errors import counted, listed
 from eval_metrics.present.numbers import level
 from eval_metrics.report.exhibits.entries import Entry
@@ -39,28 +40,20 @@ def scope_notes(exhibit: Exhibit) -> Iterator[str]:
     scope = exhibit.scope
     if exhibit.item.baseline is not None:
         yield _comparison_note(exhibit, exhibit.item.baseline)
-    if scope.weighs_tasks:
+    cohorts = (entry.cohort for entry in exhibit.printed)
+    if scope.weighs_tasks and any(each.tasks not in (1, each.runs) for each in cohorts):
         yield "Each task weighs the same in rates and means."
-    if scope.unshared_tasks:
-        yield f"Left out: {counted(scope.unshared_tasks, 'task')} that not all of them ran."
+    if scope.unshared_runs:
+        yield f"Left out: {counted(scope.unshared_runs, 'run')} of tasks that some systems lack."
     has_benchmarks = any(e.behind is None and e.value is not None for e in exhibit.printed)
     if has_benchmarks and scope.census.runs:
         yield "Benchmarks have their own samples."
     yield from scope.remarks
 
 
-def errors_note(exhibit: Exhibit, entries: Iterable[Entry]) -> str:
-    """The errored runs of each group, for an exhibit that has no column for them."""
-    item = exhibit.item
-    errors = {
-        exhibit.label(entry, item.key_fields(item.panels[entry.panel])): entry.cohort.errors
-        for entry in entries
-        if entry.cohort.errors
-    }
-    if not errors:
-        return ""
-    worst_first = sorted(errors, key=lambda group: -errors[group])
-    return f"Errored runs: {listed([f'{errors[g]:,} in {g}' for g in worst_first], most=6)}."
+def errors_among(entries: Iterable[Entry]) -> int:
+    """Each group's are counted once, however many of its numbers there are."""
+    return sum({tuple(entry.group.items()): entry.cohort.errors for entry in entries}.values())
 
 
 def left_out_note(names: Sequence[str]) -> str:
@@ -78,8 +71,8 @@ def _comparison_note(exhibit: Exhibit, baseline: str) -> str:
     note = f"Differences are from {style.value_label(exhibit.item.group_by[0], baseline)}"
     if not within:
         return f"{note}, with the runs pooled."
-    strata = listed([style.field_label(name).lower() for name in within], most=len(within))
+    strata = in_words([style.field_label(name).lower() for name in within])
     note += f", within each {strata} that both sides ran"
-    if any(entry.is_pooled for entry in exhibit.printed):
+    if any(entry.compared and entry.compared.is_pooled for entry in exhibit.printed):
         return f"{note} (percentiles and speedups are pooled)."
     return f"{note}."

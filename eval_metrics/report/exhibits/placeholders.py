@@ -2,28 +2,30 @@
 
 from dataclasses import replace
 
+from eval_metrics.analysis import defaults
 from eval_metrics.columns.columns import Array
-from eval_metrics.engine.registry import MetricColumn, Registry
+from eval_metrics.engine.registry import MetricColumn, Registry, columns_of
 from eval_metrics.engine.study import Study
 from eval_metrics.report.exhibits.exhibit import CannotFillError
 from eval_metrics.report.layout.items import TRIALS, Item, Panel
 from eval_metrics.report.layout.keys import HEADLINE
 
-_HEADLINES = ("TaskSuccessRate", "MeanScore")
 # Lines over more trials than this take only the powers of two, and the last.
 _EVERY_K_UP_TO = 10
 
 
 def columns_to_read(item: Item, registry: Registry) -> list[MetricColumn]:
     """Any pass@k takes no more than task success does."""
-    return item.columns + (registry.named(_HEADLINES) if item.placeholders else [])
+    return item.columns + (
+        columns_of(defaults.headline_metrics(registry)) if item.placeholders else []
+    )
 
 
 def resolved(study: Study, item: Item, runs: Array) -> Item:
     """The item with columns for its placeholders."""
     if not item.placeholders:
         return item
-    headline = _headline(study, runs)
+    headline = defaults.headline(study, runs)
     trials = study.tasks.most_trials(_systems(study, item, runs), study.cohorts(runs).selected)
     panels, intervals = [], None if item.intervals is None else set(item.intervals)
     for panel in item.panels:
@@ -46,12 +48,6 @@ def resolved(study: Study, item: Item, runs: Array) -> Item:
 
 def _systems(study: Study, item: Item, runs: Array) -> Array:
     return study.cohorts(runs, item.key_fields(item.panels[0])).of_run
-
-
-def _headline(study: Study, runs: Array) -> MetricColumn:
-    success, score = study.registry.named(_HEADLINES)
-    estimates = study.estimate(success.metric, study.cohorts(runs))
-    return score if estimates.at(0, success.key).value is None else success
 
 
 def _columns(

@@ -37,6 +37,10 @@ class Quantity:
     def symbol(self) -> str:
         return "" if self.unit == units.RATE else printable(self.unit)
 
+    @property
+    def title(self) -> str:
+        return self.titled(self.name)
+
     def titled(self, name: str) -> str:
         unit = f"{self.symbol} per run".strip() if self.per_run else self.symbol
         return f"{name} ({unit})" if unit else name

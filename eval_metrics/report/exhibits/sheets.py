@@ -1,7 +1,6 @@
 """An exhibit's numbers as CSV: unrounded, in the engine's units and under the engine's names."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 from eval_metrics.present.formats import Scalar, csv_text
 from eval_metrics.report.exhibits.entries import Census, Entry, grouped, is_sum
@@ -37,11 +36,8 @@ def _counts(cohort: Census) -> Record:
 
 def _difference(entry: Entry) -> Record:
     assert entry.compared is not None
-    return asdict(entry.compared) | {
-        "shown": entry.is_shown,
-        "errors": max(entry.cohort.errors, entry.behind.errors if entry.behind else 0),
-        "dry_runs": entry.behind.dry_runs if entry.behind else 0,
-    }
+    dry_runs = entry.behind.dry_runs if entry.behind else 0
+    return entry.compared.to_dict() | {"shown": entry.is_shown, "dry_runs": dry_runs}
 
 
 def _group(entries: list[Entry]) -> Record:
@@ -50,6 +46,9 @@ def _group(entries: list[Entry]) -> Record:
         name, metric, key = entry.column
         if is_sum(entry.column):
             record |= {name: entry.total, f"{name}.per_run": entry.value}
+            if entry.method:
+                record[f"{name}.per_run.ci_low"] = entry.low
+                record[f"{name}.per_run.ci_high"] = entry.high
         else:
             record[name] = entry.value
         if key in metric.kind.estimated_keys:

@@ -1,29 +1,25 @@
 """An exhibit as a table, which Markdown, LaTeX, PDF and the web page then render."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from eval_metrics.present.table import Cell, Heading, Row, Table
 from eval_metrics.report.exhibits.cells import (
+    ERRORS_MARK,
     FOOTNOTES,
     Link,
     cell_of,
-    count_cell,
     flag_of,
     interval_notes,
 )
+from eval_metrics.report.exhibits.count_columns import NO_RUNS, count_columns, count_notes
 from eval_metrics.report.exhibits.differences import differences_table
 from eval_metrics.report.exhibits.entries import Entry, deserves_a_row, grouped, has_values
 from eval_metrics.report.exhibits.exhibit import Exhibit
 from eval_metrics.report.exhibits.notes import (
-    DRY_RUN_MARK,
-    errors_note,
+    errors_among,
     left_out_note,
     scope_notes,
-    span_text,
 )
-
-_NO_RUNS = Cell("–")
 
 
 def table_of(exhibit: Exhibit, link: Link = lambda _: "") -> Table:
@@ -36,14 +32,14 @@ def table_of(exhibit: Exhibit, link: Link = lambda _: "") -> Table:
     columns = grouped(_in_column_order(exhibit), lambda entry: _column_key(exhibit, entry))
     shown_lines = [line for line in lines.values() if deserves_a_row(line)]
     shown_columns = {key: column[0] for key, column in columns.items() if has_values(column)}
-    counts = {} if item.columns_by else _count_columns(shown_lines)
+    counts = count_columns(exhibit, shown_lines)
 
     rows = []
     for at, line in enumerate(shown_lines):
         found = {_column_key(exhibit, entry): cell_of(exhibit, entry, link) for entry in line}
         *section, label = _labels(exhibit, line[0], fields)
         cells = [Cell(label), *(column[at] for column in counts.values())]
-        cells += [found.get(key, _NO_RUNS) for key in shown_columns]
+        cells += [found.get(key, NO_RUNS) for key in shown_columns]
         cohorts = {entry.key(item.columns_by): entry.cohort for entry in line}
         rows.append(Row(cells, " / ".join(section), flag_of(list(cohorts.values()))))
 
@@ -54,7 +50,7 @@ def table_of(exhibit: Exhibit, link: Link = lambda _: "") -> Table:
         empty += [_title(exhibit, each[0]) for each in columns.values() if not has_values(each)]
     notes = [
         *scope_notes(exhibit),
-        *_count_notes(exhibit, rows),
+        *count_notes(exhibit, rows, counts),
         *interval_notes(exhibit, rows),
         *_reading_notes(exhibit),
         left_out_note(empty),
@@ -66,7 +62,8 @@ def table_of(exhibit: Exhibit, link: Link = lambda _: "") -> Table:
         exhibit.caption,
         section_heading=" / ".join(map(style.field_label, fields[:-1])),
         notes=list(filter(None, notes)),
-        footnotes=FOOTNOTES,
+        footnotes=FOOTNOTES
+        | {ERRORS_MARK: f"Has errored runs, {errors_among(exhibit.printed):,} in all."},
     )
 
 
@@ -101,48 +98,9 @@ def _title(exhibit: Exhibit, entry: Entry) -> str:
 
 def _heading(exhibit: Exhibit, entry: Entry) -> Heading:
     quantity, columns_by = exhibit.quantity(entry), exhibit.item.columns_by
-    title = quantity.titled(quantity.name)
     if columns_by:
-        return Heading(exhibit.label(entry, columns_by), spanner=title)
-    return Heading(title)
-
-
-def _count_columns(lines: Sequence[list[Entry]]) -> dict[Heading, list[Cell]]:
-    """The columns that say where each row stands, and what it rests on."""
-    cohorts = [line[0].cohort for line in lines]
-    ranks = [next((entry.ranks for entry in line if entry.ranks), None) for line in lines]
-    columns = {}
-    if any(ranks):
-        columns[Heading("Rank")] = list(map(_rank_cell, ranks))
-    if len({cohort.tasks for cohort in cohorts}) > 1:
-        columns[Heading("Tasks")] = [count_cell(cohort.tasks or 0) for cohort in cohorts]
-    if any(cohort.runs for cohort in cohorts):
-        columns[Heading("n")] = [
-            replace(count_cell(cohort.runs), marks=DRY_RUN_MARK if cohort.dry_runs else "")
-            for cohort in cohorts
-        ]
-    if any(cohort.errors for cohort in cohorts):
-        columns[Heading("Errors")] = [count_cell(cohort.errors) for cohort in cohorts]
-    return columns
-
-
-def _rank_cell(ranks: tuple[int, int] | None) -> Cell:
-    if ranks is None:
-        return _NO_RUNS
-    best, worst = ranks
-    return Cell(str(best) if best == worst else f"{best}–{worst}", sort_value=(best + worst) / 2)
-
-
-def _count_notes(exhibit: Exhibit, rows: Sequence[Row]) -> Iterator[str]:
-    if not (sizes := [entry.cohort.runs for entry in exhibit.printed if entry.cohort.runs]):
-        return
-    if not exhibit.item.columns_by:
-        yield "n counts runs."
-        return
-    yield f"Runs per cell: {span_text(sizes)}."
-    if any(cell is _NO_RUNS for row in rows for cell in row.cells):
-        yield f"A dash ({_NO_RUNS.text}) stands where there are none."
-    yield errors_note(exhibit, exhibit.printed)
+        return Heading(exhibit.label(entry, columns_by), spanner=quantity.title)
+    return Heading(quantity.title)
 
 
 def _reading_notes(exhibit: Exhibit) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from matplotlib.artist import Artist
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -45,6 +46,11 @@ class Canvas:
         self.figure.set_size_inches(self.width / 72, round(height) / 72)
         return self.figure
 
+    def _add(self, artist: Artist) -> None:
+        """Whatever is added later lies on top, and text on top of all."""
+        artist.set(transform=self._points, zorder=1)
+        self.figure.add_artist(artist)
+
     def wrap(self, text: str, limit: float, size: float) -> list[str]:
         return wrap(text, limit, partial(self.fonts.width, size=size))
 
@@ -76,21 +82,19 @@ class Canvas:
     ) -> None:
         if paths:
             style: dict[str, Any] = {"colors": colour, "linewidths": width, "linestyles": [dashes]}
-            self.figure.add_artist(LineCollection(paths, transform=self._points, **style))
+            self._add(LineCollection(paths, **style))
 
     def boxes(self, corners: Sequence[tuple[Position, Position]], colour: str) -> None:
         """Filled rectangles, each given by two opposite corners."""
         shapes = [[(x0, y0), (x1, y0), (x1, y1), (x0, y1)] for (x0, y0), (x1, y1) in corners]
         if shapes:
-            self.figure.add_artist(
-                PolyCollection(shapes, facecolors=colour, linewidths=0, transform=self._points)
-            )
+            self._add(PolyCollection(shapes, facecolors=colour, linewidths=0))
 
     def markers(
         self, positions: Sequence[Position], series: Series, *, hollow: bool = False
     ) -> None:
         if positions:
-            self.figure.add_artist(
+            self._add(
                 Line2D(
                     [x for x, _ in positions],
                     [y for _, y in positions],
@@ -100,6 +104,5 @@ class Canvas:
                     markersize=3.4,
                     markeredgewidth=0.7,
                     markerfacecolor="white" if hollow else colour_of(series),
-                    transform=self._points,
                 )
             )

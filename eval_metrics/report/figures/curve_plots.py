@@ -6,7 +6,7 @@ from eval_metrics.files.values import read_number
 from eval_metrics.report.exhibits.entries import Entry, grouped, has_values
 from eval_metrics.report.exhibits.exhibit import Exhibit
 from eval_metrics.report.figures.plots import Axis, Curve, CurvePlot, Point, Series
-from eval_metrics.report.figures.points import axis_of, column_names, point_of
+from eval_metrics.report.figures.points import axis_of, column_names, point_of, with_errors
 from eval_metrics.report.layout.items import CDF, LINES, SCATTER, TRIALS
 from eval_metrics.report.layout.keys import family_of
 
@@ -77,7 +77,8 @@ def _series(exhibit: Exhibit, entries: list[Entry]) -> Iterator[tuple[Series, li
         fields = (*item.group_by, *item.panels[entry.panel].series_by)
         return fields, entry.key(fields)
 
-    groups = [group for group in grouped(exhibit.printed, group_of) if group[0]]
+    everywhere = grouped(exhibit.printed, group_of)
+    groups = [group for group in everywhere if group[0]]
     if item.sort_by is None:
         groups.sort(key=lambda group: item.style.rank(group[1]))
     found = grouped(entries, group_of)
@@ -88,7 +89,7 @@ def _series(exhibit: Exhibit, entries: list[Entry]) -> Iterator[tuple[Series, li
             label = item.style.group_label(fields, values)
             if read_number(label) is not None:
                 label = f"{item.style.field_label(fields[0])}: {label}"
-            yield Series(label, colour), own
+            yield Series(with_errors(label, everywhere[fields, values]), colour), own
 
 
 def _position(exhibit: Exhibit, entry: Entry, x: str) -> tuple[float, str]:

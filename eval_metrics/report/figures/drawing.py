@@ -61,8 +61,7 @@ def _draw_row_plots(canvas: Canvas, plots: list[RowPlot], top: float, most_acros
     width, tiers = _grid(canvas, plots, most_across)
     margins = margins_of(canvas, plots, width)
     for tier in tiers:
-        top = max(draw_rows(canvas, plot, left, top, width, margins) for left, plot in tier)
-        top += PADDING
+        top = draw_rows(canvas, tier, top, width, margins) + PADDING
     return top
 
 

@@ -8,7 +8,7 @@ from eval_metrics.report.exhibits.exhibit import Exhibit
 from eval_metrics.report.exhibits.notes import (
     DRY_RUN_MARK,
     DRY_RUN_NOTE,
-    errors_note,
+    errors_among,
     evidence_sentence,
     intervals_phrase,
     left_out_note,
@@ -25,7 +25,7 @@ def footer_of(exhibit: Exhibit) -> str:
         *_interval_notes(exhibit, drawn),
         *scope_notes(exhibit),
         *_mark_notes(exhibit, drawn),
-        errors_note(exhibit, exhibit.printed),
+        _errors_note(exhibit),
         left_out_note(list(_left_out(exhibit))),
         "Synthetic data." if exhibit.synthetic else "",
     ]
@@ -57,6 +57,17 @@ def _mark_notes(exhibit: Exhibit, drawn: Sequence[Entry]) -> Iterator[str]:
     if any(entry.has_dry_runs for entry in drawn):
         has_marks = exhibit.item.plot in (DOTS, BARS)
         yield f"{DRY_RUN_MARK}{DRY_RUN_NOTE}" if has_marks else DRY_RUN_NOTE
+
+
+def _errors_note(exhibit: Exhibit) -> str:
+    """The errors that no group's label gives."""
+    item, first = exhibit.item, exhibit.printed[0]
+    if first.compared and (errors := first.compared.baseline_errors):
+        return f"Errored runs of the baseline: {errors:,}."
+    has_labels = item.group_by or any(panel.series_by for panel in item.panels)
+    if not has_labels and (errors := errors_among(exhibit.printed)):
+        return f"Errored runs: {errors:,}."
+    return ""
 
 
 def _left_out(exhibit: Exhibit) -> Iterator[str]:

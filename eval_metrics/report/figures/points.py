@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from eval_metrics.engine.nulls import Reason
 from eval_metrics.report.exhibits.entries import Entry
 from eval_metrics.report.exhibits.exhibit import Exhibit
-from eval_metrics.report.exhibits.notes import DRY_RUN_MARK
+from eval_metrics.report.exhibits.notes import DRY_RUN_MARK, errors_among
 from eval_metrics.report.figures.plots import Axis, Point
 from eval_metrics.report.units import PERCENT, RATE, family_of
 
@@ -25,6 +25,11 @@ def point_of(exhibit: Exhibit, entry: Entry) -> Point:
         text += DRY_RUN_MARK
     value, low, high = map(quantity.scaled, (entry.value, entry.low, entry.high))
     return Point(value, low, high, text)
+
+
+def with_errors(label: str, entries: Sequence[Entry]) -> str:
+    errors = errors_among(entries)
+    return f"{label} ({errors:,} errored)" if errors else label
 
 
 def axis_of(exhibit: Exhibit, entries: Sequence[Entry], name: str = "") -> Axis:

@@ -44,14 +44,40 @@ def margins_of(canvas: Canvas, plots: Sequence[RowPlot], width: float) -> Margin
 
 
 def draw_rows(
-    canvas: Canvas, plot: RowPlot, left: float, top: float, width: float, margins: Margins
+    canvas: Canvas,
+    tier: Sequence[tuple[float, RowPlot]],
+    top: float,
+    width: float,
+    margins: Margins,
 ) -> float:
-    """Gives the position below the plot."""
+    """Plots side by side, each at its left edge, with rows in line. Gives the position below."""
+    top = max(_draw_head(canvas, plot, left, top, width) for left, plot in tier) + PADDING / 2
+    series = max(len(list(filter(None, points))) for _, plot in tier for _, points in plot.rows)
+    least = series * _SERIES_HEIGHT if len(tier) > 1 else 0
+    return max(_draw_body(canvas, plot, left, top, width, margins, least) for left, plot in tier)
+
+
+def _scale(plot: RowPlot) -> Scale:
     numbers = [number for point in plot.points for number in point.numbers]
-    scale = scale_of(plot.axis, numbers, may_be_log=not plot.has_bars)
-    top = canvas.paragraph(left, top, width, scale.titled(plot.axis.title), TITLE_SIZE)
+    return scale_of(plot.axis, numbers, may_be_log=not plot.has_bars)
+
+
+def _draw_head(canvas: Canvas, plot: RowPlot, left: float, top: float, width: float) -> float:
+    top = canvas.paragraph(left, top, width, _scale(plot).titled(plot.axis.title), TITLE_SIZE)
     keys = [(series, BOX if plot.has_bars else MARKER) for series in plot.series]
-    top = bottom = draw_legend(canvas, left, top, width, keys) + PADDING / 2
+    return draw_legend(canvas, left, top, width, keys)
+
+
+def _draw_body(
+    canvas: Canvas,
+    plot: RowPlot,
+    left: float,
+    top: float,
+    width: float,
+    margins: Margins,
+    least_height: float,
+) -> float:
+    scale, bottom = _scale(plot), top
     start, end = left + margins.labels, left + width - margins.values
 
     placed: list[list[tuple[float, Point]]] = [[] for _ in plot.series]
@@ -59,7 +85,7 @@ def draw_rows(
     for label, points in plot.rows:
         lines = canvas.wrap(label, margins.labels - PADDING, LABEL_SIZE)
         shown = [(at, point) for at, point in enumerate(points) if point]
-        height = max(len(lines) * LINE_HEIGHT, len(shown) * _SERIES_HEIGHT) + PADDING
+        height = max(len(lines) * LINE_HEIGHT, len(shown) * _SERIES_HEIGHT, least_height) + PADDING
         middle = bottom + height / 2
         for line, y in zip(lines, _spread(middle, len(lines), LINE_HEIGHT), strict=True):
             canvas.write(start - PADDING, y, line, LABEL_SIZE, ha="right")

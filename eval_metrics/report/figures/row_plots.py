@@ -3,7 +3,7 @@
 from eval_metrics.report.exhibits.entries import Entry, deserves_a_row, grouped
 from eval_metrics.report.exhibits.exhibit import Exhibit
 from eval_metrics.report.figures.plots import Point, RowPlot, Series
-from eval_metrics.report.figures.points import axis_of, column_names, point_of
+from eval_metrics.report.figures.points import axis_of, column_names, point_of, with_errors
 from eval_metrics.report.layout.items import BARS
 
 _Arranged = tuple[list[str], list[tuple[str, list[Point | None]]]]
@@ -38,7 +38,8 @@ def _by_group(exhibit: Exhibit, entries: list[Entry]) -> _Arranged:
     for group, row in grouped(entries, lambda entry: entry.key(fields)).items():
         if deserves_a_row(row):
             found = {(e.column.name, e.key(panel.series_by)): point_of(exhibit, e) for e in row}
-            rows.append((style.group_label(fields, group), [found.get(k, absent) for k in series]))
+            label = with_errors(style.group_label(fields, group), row)
+            rows.append((label, [found.get(k, absent) for k in series]))
     return list(series.values()), rows
 
 

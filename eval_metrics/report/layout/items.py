@@ -7,10 +7,8 @@ from eval_metrics.engine.metric import Summary
 from eval_metrics.engine.registry import MetricColumn
 from eval_metrics.engine.settings import Sampling
 from eval_metrics.files.section import Section
-from eval_metrics.packs import PACKS
 from eval_metrics.report.layout.style import Style
 
-DEFAULT_LAYOUT = PACKS[0].layout
 TABLE, FIGURE = "table", "figure"
 DOTS, BARS, LINES, SCATTER, CDF = PLOTS = ("dots", "bars", "lines", "scatter", "cdf")
 FONTS = ("sans", "serif")
@@ -89,8 +87,11 @@ class Item:
         return {each for panel in self.panels for each in panel.metrics if isinstance(each, str)}
 
     @property
-    def has_only_benchmarks(self) -> bool:
-        return bool(self.columns) and all(isinstance(c.metric.basis, Summary) for c in self.columns)
+    def needs_runs(self) -> bool:
+        """An item without groups can show its benchmarks alone."""
+        return bool(self.fields) or not any(
+            isinstance(c.metric.basis, Summary) for c in self.columns
+        )
 
     @property
     def row_fields(self) -> tuple[str, ...]:

@@ -86,8 +86,8 @@ def test_an_edit_that_is_still_in_the_wal_is_noticed(report, cli):
     ("name", "old", "new", "named"),
     [
         ("tables/t.csv", "0.125", "0.925", "row lean, column TaskSuccessRate: has '0.925'"),
-        ("tables/t.tex", "& 13 &", "& 93 &", "has '93', but the inputs give '13'"),
-        ("tables/t.md", "| 13", "| 93", "lean"),
+        ("tables/t.tex", "& 8 &", "& 9 &", "has '9', but the inputs give '8'"),
+        ("tables/t.md", "| 8 |", "| 9 |", "lean"),
         ("numbers.tex", "{13", "{93", "t/lean/TaskSuccessRate"),
         ("index.html", ">13<", ">93<", "has '93'"),
     ],

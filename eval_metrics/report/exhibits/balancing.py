@@ -1,0 +1,64 @@
+"""Which systems stand side by side in an item, and whether they ran the same tasks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from eval_metrics.analysis.ranking.boards import shared_runs
+from eval_metrics.columns.columns import Array, combinations
+from eval_metrics.engine.metric import Metric
+from eval_metrics.engine.study import Study
+from eval_metrics.report.exhibits.counting import all_groups
+from eval_metrics.report.layout.items import Item, Panel
+
+# Systems ran unlike tasks if more than this share of their weight would have to move.
+_UNLIKE_FROM = 0.05
+
+
+class Rivals(NamedTuple):
+    """The field whose values are set side by side, and the other fields, within which they are."""
+
+    by: str
+    within: tuple[str, ...]
+
+
+def rivals_of(study: Study, item: Item, panel: Panel) -> Rivals | None:
+    fields = item.key_fields(panel)
+    if study.system_field in fields:
+        by = study.system_field
+    elif (item.balanced or item.best) and (item.columns_by or item.group_by):
+        by = (item.columns_by or item.group_by)[-1]
+    else:
+        return None
+    return Rivals(by, tuple(name for name in fields if name != by))
+
+
+def on_shared_tasks(study: Study, metric: Metric, selected: Array, rivals: Rivals) -> Array:
+    """The runs on the tasks for which each of the systems beside them has a value."""
+    groups, shared = all_groups(study, selected, rivals.within), np.zeros(len(selected), bool)
+    for at in range(len(groups)):
+        shared |= shared_runs(study, metric, groups.of_run == at, rivals.by)
+    return shared
+
+
+def with_unlike_tasks(study: Study, selected: Array, rivals: Rivals) -> set[tuple[str, ...]]:
+    """The groups in which the systems' runs are spread differently over the tasks."""
+    cohorts = study.cohorts(selected, [*rivals.within, rivals.by])
+    runs = np.flatnonzero(cohorts.selected)
+    if not study.tasks.named or not len(runs):
+        return set()
+    groups = all_groups(study, selected, rivals.within)
+    group, task = groups.of_run[runs], study.tasks.of_run[runs]
+    cell, examples = combinations([cohorts.of_run[runs], task])
+    weights = np.bincount(cell) / cohorts.sizes[cohorts.of_run[runs[examples]]]
+    # For each task of a group, the least weight that any of the group's systems gives it.
+    task_of_cell, firsts = combinations([group[examples], task[examples]])
+    least = np.ones(len(firsts))
+    np.minimum.at(least, task_of_cell, weights)
+    _, one_of_each = combinations([cohorts.of_run[runs]])
+    systems, group_of_task = np.bincount(group[one_of_each]), group[examples][firsts]
+    least[np.bincount(task_of_cell) < systems[group_of_task]] = 0
+    in_common = np.bincount(group_of_task, least)
+    return {
+        groups.keys[at] for at in np.flatnonzero((in_common < 1 - _UNLIKE_FROM) & (systems > 1))
+    }
