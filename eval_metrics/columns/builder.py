@@ -14,7 +14,7 @@ from eval_metrics.files.values import is_missing
 if TYPE_CHECKING:
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    from eval_metrics.columns.arrow_cells import ArrowCells
+    from eval_metrics.files.tables.arrow import ArrowArray
 
 # Rows are parsed this many at a time, and in a large table on a second thread.
 CHUNK_ROWS, LARGE_TABLE_ROWS = 4_096, 32_768
@@ -91,10 +91,12 @@ class Builder:
         if self._pending_rows >= CHUNK_ROWS:
             self._flush()
 
-    def add_arrow(self, file: int, chunk: Mapping[str, "ArrowCells"], rows: int) -> None:
+    def add_arrow(self, file: int, arrays: Mapping[str, "ArrowArray"], rows: int) -> None:
+        from eval_metrics.columns.arrow_cells import ArrowCells
+
         if self._pending:
             self._flush()
-        parsers: dict[str, _Parser] = {name: cells.parse for name, cells in chunk.items()}
+        parsers: dict[str, _Parser] = {name: ArrowCells(a).parse for name, a in arrays.items()}
         self._run(lambda: self._parse(np.full(rows, file, np.int32), parsers))
 
     def build(self) -> Built:

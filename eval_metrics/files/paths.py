@@ -57,9 +57,6 @@ def reading(path: StrPath) -> Iterator[None]:
         ) from error
 
 
-blaming = reading
-
-
 @contextmanager
 def open_bytes(path: StrPath, max_bytes: int) -> Iterator[BinaryIO]:
     """A regular file within a limit. Failing to decode it, too, becomes a message that names it."""

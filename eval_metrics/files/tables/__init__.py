@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from eval_metrics.errors import InputError
 from eval_metrics.files.paths import StrPath
-from eval_metrics.files.tables import delimited, json_document, json_lines, workbook
 from eval_metrics.files.tables.formats import (
     JSON_LINES_SUFFIXES,
     TABLE_SUFFIXES,
@@ -31,8 +31,6 @@ from eval_metrics.files.tables.table import (
 if TYPE_CHECKING:
     from eval_metrics.files.tables.arrow import ArrowTable
 
-Table = TextTable
-
 __all__ = [
     "BATCH_ROWS",
     "JSON_LINES_SUFFIXES",
@@ -42,7 +40,6 @@ __all__ = [
     "Format",
     "InMemory",
     "NoHeaderError",
-    "Table",
     "TableRequest",
     "TextTable",
     "format_of",
@@ -102,16 +99,5 @@ def read_pieces(
 
 def _file_pieces(path: Path, request: TableRequest) -> Iterator["TextTable | ArrowTable"]:
     with open_table(path) as (file, found):
-        match found:
-            case Format.DELIMITED:
-                yield from delimited.pieces(path, file, request)
-            case Format.JSON_LINES:
-                yield from json_lines.pieces(path, file, request)
-            case Format.JSON:
-                yield from json_document.pieces(path, file, request)
-            case Format.WORKBOOK:
-                yield from workbook.pieces(path, file, request)
-            case Format.PARQUET:
-                from eval_metrics.files.tables import parquet
-
-                yield from parquet.pieces(path, file, request)
+        # Imported only now, since a format may need a large library.
+        yield from import_module(f"{__name__}.{found.value}").pieces(path, file, request)

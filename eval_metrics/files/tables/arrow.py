@@ -6,7 +6,7 @@ which takes longer than reading a million rows.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from eval_metrics.files.nested import cell_text
+from eval_metrics.files.tables.decimal_commas import DecimalCommas
 from eval_metrics.files.tables.table import Selection, TextTable
 
 ArrowArray = Any
@@ -31,13 +32,25 @@ class ArrowTable:
     lines: NDArray[Any]
     header: Sequence[str]
     unit: str = "line"
+    decimal_commas: DecimalCommas | None = None
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def as_text(self) -> TextTable:
         columns = {name: texts_of(array) for name, array in self.columns.items()}
-        return TextTable(self.path, columns, self.lines.tolist(), self.header, self.unit)
+        lines = self.lines.tolist()
+        return TextTable(self.path, columns, lines, self.header, self.unit, self.decimal_commas)
+
+    def number_cells(self, name: str, *, usually_whole: bool = False) -> ArrowArray:
+        """A column of numbers, with decimal points where the file has decimal commas."""
+        texts = self.columns[name]
+        if self.decimal_commas is None:
+            return texts
+        if (spans(texts)[0] == ord(".")).any():  # which may separate thousands
+            table = replace(self, columns={name: texts}).as_text()
+            return text_array(table.number_cells(name, usually_whole=usually_whole))
+        return pc.replace_substring(texts, ",", ".")
 
 
 def selected(arrays: Mapping[str, ArrowArray], selection: Selection) -> dict[str, ArrowArray]:

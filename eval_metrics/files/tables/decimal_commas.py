@@ -11,16 +11,16 @@ _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
 
 
 class DecimalCommas:
-    """One file's evidence, kept from batch to batch."""
+    """What one file has shown of its decimal mark so far."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._has_a_comma = False
+        self.has_a_comma = False
         self._doubtful: str | None = None
 
     def see(self, cells: Iterable[str | None]) -> None:
-        if not self._has_a_comma:
-            self._has_a_comma = any(map(_DECIMAL_COMMA.fullmatch, filter(None, cells)))
+        if not self.has_a_comma:
+            self.has_a_comma = any(map(_DECIMAL_COMMA.fullmatch, filter(None, cells)))
 
     def with_points(
         self, name: str, lines: list[int], cells: Sequence[str | None], *, usually_whole: bool
@@ -33,7 +33,7 @@ class DecimalCommas:
         )
         here = next(places, None)
         self._doubtful = self._doubtful or here
-        if place := (usually_whole and here) or (self._has_a_comma and self._doubtful):
+        if place := (usually_whole and here) or (self.has_a_comma and self._doubtful):
             raise InputError(
                 f"{self._path}, {place} is ambiguous. Save the column without thousands "
                 "separators, and its fractions with a comma."

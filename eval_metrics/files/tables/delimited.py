@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from eval_metrics.errors import InputError
 from eval_metrics.files.tables.decimal_commas import DecimalCommas
 from eval_metrics.files.tables.limits import LINE_TOO_LONG, MAX_CELL_BYTES, MAX_LINES_ABOVE_HEADER
-from eval_metrics.files.tables.rows import NumberedRow, Rows, find_header, is_blank
+from eval_metrics.files.tables.rows import NumberedRow, Rows, find_header
 from eval_metrics.files.tables.stray_quotes import swallows_rows
 from eval_metrics.files.tables.table import TableRequest, TextTable, letters
 
@@ -36,7 +36,7 @@ def pieces(path: Path, file: BinaryIO, request: TableRequest) -> Iterator["TextT
         records = parser.records(chain(head[line - 1 :], lines), line)
         commas = DecimalCommas(path) if delimiter == ";" else None
         rows = Rows(path, next(records), request, decimal_commas=commas)
-        if commas or not is_large:
+        if not is_large or rows.keeps_blank_rows:
             yield from rows.batches(records)
             return
     from eval_metrics.files.tables import large_csv
@@ -78,7 +78,7 @@ class Parser:
                 line, self.next_line = self.next_line, first_line + reader.line_num
                 if self.next_line > line + 1 and swallows_rows(row, self.delimiter):
                     self._request.bad_row(self.path, line, self._stray_quote())
-                elif not is_blank(row):
+                else:
                     yield line, row
         except csv.Error as error:
             raise InputError(
@@ -104,7 +104,7 @@ def _find_header(path: Path, head: list[str], request: TableRequest) -> tuple[in
             squeezed = letters(line.lower())
             if request.required and not any(name in squeezed for name in sought):
                 continue
-            splits = {delimiter: split_line(line, delimiter) for delimiter in ",;\t"}
+            splits = {d: split_line(line, d) for d in ",;\t" if d in line or d == ","}
             fitting = [d for d in splits if request.is_met_by(request.column_names(splits[d]))]
             if fitting:
                 delimiters[number] = max(fitting, key=lambda delimiter: len(splits[delimiter]))

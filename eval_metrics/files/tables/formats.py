@@ -6,7 +6,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import Enum, auto
+from enum import Enum
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
@@ -48,16 +48,17 @@ _OTHER_FORMATS = {
     rb"\s*<\?xml": f"an XML document of a kind that is not read. {_SAVE}",
     rb"version https://git-lfs": "a Git LFS pointer, not the data. Run git lfs pull.",
 }
+_OTHER_FORMAT = re.compile(b"|".join(b"(%b)" % start for start in _OTHER_FORMATS), re.DOTALL)
 
 
 class Format(Enum):
-    """The formats of a table. JSON is one document, in any of the shapes that hold a table."""
+    """The formats of a table. The value of each is the module whose `pieces` reads it."""
 
-    DELIMITED = auto()
-    JSON_LINES = auto()
-    JSON = auto()
-    PARQUET = auto()
-    WORKBOOK = auto()
+    DELIMITED = "delimited"
+    JSON_LINES = "json_lines"
+    JSON = "json_document"
+    PARQUET = "parquet"
+    WORKBOOK = "workbook"
 
 
 def is_table_name(name: str) -> bool:
@@ -93,9 +94,8 @@ def _sniffed(path: Path, file: BinaryIO) -> Format:
     offset = len(BYTE_ORDER_MARK) if start.startswith(BYTE_ORDER_MARK) else 0
     start = start[offset:]
     suffix = os.path.splitext(path.name.lower().removesuffix(".gz"))[1]
-    for pattern, what in _OTHER_FORMATS.items():
-        if re.match(pattern, start, re.DOTALL):
-            raise InputError(f"{path}: is {what}")
+    if other := _OTHER_FORMAT.match(start):
+        raise InputError(f"{path}: is {[*_OTHER_FORMATS.values()][other.groups().index(other[0])]}")
     if start.startswith(_ZIP):
         found = Format.WORKBOOK
     elif start.startswith(_PARQUET):

@@ -135,6 +135,11 @@ def _parsed(block: Block, rows: Rows, first_line: int) -> ArrowTable | None:
     """None if the block needs the careful parser."""
     if not len(block.first_lines) or not block.is_plain_utf8():
         return None
+    commas = rows.decimal_commas
+    if commas and not commas.has_a_comma:
+        commas.see(map(str.strip, block.row(0)))
+        if not commas.has_a_comma and (block.bytes == ord(",")).any():
+            return None
     wanted = {name: rows.positions[name] for name in rows.selection.sources}
     try:
         arrays = _arrays(block, len(rows.names), {*wanted.values(), *rows.probes})
@@ -155,7 +160,9 @@ def _parsed(block: Block, rows: Rows, first_line: int) -> ArrowTable | None:
         if is_no_row or swallows_rows(row, block.delimiter):
             return None
     columns = selected({name: arrays[at] for name, at in wanted.items()}, rows.selection)
-    return ArrowTable(rows.path, columns, (block.first_lines + first_line), rows.names)
+    return ArrowTable(
+        rows.path, columns, block.first_lines + first_line, rows.names, "line", commas
+    )
 
 
 def _arrays(block: Block, columns: int, wanted: set[int]) -> dict[int, ArrowArray]:

@@ -47,9 +47,10 @@ class Rows:
         decimal_commas: DecimalCommas | None = None,
     ) -> None:
         self.path, self.request = path, request
-        self._unit, self._decimal_commas = unit, decimal_commas
+        self._unit, self.decimal_commas = unit, decimal_commas
         self._set_header(*header)
         self.selection = request.select(self.names)
+        self.keeps_blank_rows = all(name in request.outcomes for name in self.positions)
 
     def _set_header(self, line: int, cells: list[str]) -> None:
         self.names = self.request.column_names(cells)
@@ -75,7 +76,7 @@ class Rows:
     def batches(self, rows: Iterable[NumberedRow]) -> Iterator[TextTable]:
         lines: list[int] = []
         cells: list[list[str]] = []
-        for line, row in rows:
+        for line, row in self._without_blanks(rows):
             fits = len(row) == len(self.names)
             is_plain = fits and not self._has_a_telling_word(row)
             if not is_plain and self.is_header(row):
@@ -93,6 +94,19 @@ class Rows:
                     yield self._table(lines, cells)
                     lines, cells = [], []
         yield self._table(lines, cells)
+
+    def _without_blanks(self, rows: Iterable[NumberedRow]) -> Iterator[NumberedRow]:
+        empty_line = None
+        for line, row in rows:
+            if self.keeps_blank_rows and len(self.names) == 1 and not row:
+                empty_line = empty_line or line
+            elif empty_line:
+                raise InputError(
+                    f"{self.path}, line {empty_line}: is empty, which in a table of one column may "
+                    "be a run that crashed. Write error there if it is, or else remove the line."
+                )
+            elif not is_blank(row) or (self.keeps_blank_rows and len(row) == len(self.names)):
+                yield line, row
 
     def _has_a_telling_word(self, row: list[str]) -> bool:
         first, last = self.probes
@@ -115,9 +129,9 @@ class Rows:
             name: list(map(str.strip, raw[name])) for name in self.selection.whole
         }
         columns |= self.selection.reached(raw)
-        if self._decimal_commas:
-            self._decimal_commas.see(map(str.strip, chain.from_iterable(cells)))
-        return TextTable(self.path, columns, lines, self.names, self._unit, self._decimal_commas)
+        if self.decimal_commas:
+            self.decimal_commas.see(map(str.strip, chain.from_iterable(cells)))
+        return TextTable(self.path, columns, lines, self.names, self._unit, self.decimal_commas)
 
     def _ragged(self, row: list[str]) -> str:
         names = self.names

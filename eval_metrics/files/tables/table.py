@@ -89,7 +89,8 @@ class TableRequest:
     The header is the first row with one of the `required` columns; with none required, the first
     that could be one. Only the columns in `keep` are given, and its dotted names reach into JSON.
     A row that cannot be split into columns is an error, unless `on_bad_row(line, problem)` takes
-    it. With `on_summary(line, is_certain)`, a summary among the rows is passed over.
+    it. With `on_summary(line, is_certain)`, a summary among the rows is passed over. In a
+    table that has only columns of `outcomes`, an empty row is a row: it is all that a crash leaves.
     """
 
     required: Collection[str]
@@ -97,6 +98,7 @@ class TableRequest:
     on_bad_row: OnBadRow | None = None
     on_summary: Callable[[int, bool], None] | None = None
     takes_arrow: bool = False
+    outcomes: Collection[str] = ()
 
     @cached_property
     def header_names(self) -> frozenset[str]:
@@ -106,18 +108,19 @@ class TableRequest:
 
     @cached_property
     def _by_letters(self) -> dict[str, str]:
-        asked = sorted({*self.header_names, *(self.keep or ())})
-        return {letters(name): name for name in asked}
+        return {letters(name): name for name in sorted(self._asked)}
+
+    @cached_property
+    def _asked(self) -> frozenset[str]:
+        return self.header_names.union(self.keep or ())
 
     def column_names(self, cells: Iterable[object]) -> list[str]:
         """In lower case. One typed as `Run ID` or `runId` gets the name that was asked for."""
         names = [str(cell).strip().lower() for cell in cells]
-        taken, keep = set(names), self.keep or ()
         for at, name in enumerate(names):
-            asked = self._by_letters.get(letters(name), name)
-            if asked not in taken and name not in keep and name not in self.header_names:
+            asked = None if name in self._asked else self._by_letters.get(letters(name))
+            if asked and asked not in names:
                 names[at] = asked
-                taken.add(asked)
         return names
 
     def is_met_by(self, names: Collection[str]) -> bool:

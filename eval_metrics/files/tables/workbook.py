@@ -7,6 +7,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any, BinaryIO
+from zipfile import BadZipFile, ZipFile
+
+from python_calamine import CalamineError, CalamineWorkbook
 
 from eval_metrics.errors import InputError, listed, quoted
 from eval_metrics.files.nested import cell_text
@@ -23,10 +26,6 @@ _FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,7})([0-9]{1,10})["'][^<>/]{0,
 
 
 def pieces(path: Path, file: BinaryIO, request: TableRequest) -> Iterator[TextTable]:
-    from zipfile import BadZipFile
-
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
         _check_archive(path, file)
         file.seek(0)
@@ -77,12 +76,10 @@ def _rows(sheet: Any) -> Iterator[NumberedRow]:
             for column, (bottom, text) in carried.items():
                 if at <= bottom:
                     cells[column] = text
-            yield at + 1, cells
+        yield at + 1, cells
 
 
 def _check_archive(path: Path, file: BinaryIO) -> None:
-    from zipfile import ZipFile
-
     with ZipFile(file) as archive:
         names = archive.namelist()
         if "xl/workbook.xml" not in names:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -89,22 +89,19 @@ class _Gathering:
         self._lines.append(np.array(piece.lines, np.int32))
         self._unit = piece.unit
         column_of = self._choice.of(self.names)
-        present = {field: name for field, name in column_of.items() if name in piece.columns}
+        raw = {
+            f: self._raw(piece, f, name) for f, name in column_of.items() if name in piece.columns
+        }
         if isinstance(piece, TextTable):
-            chunk = {field: self._cells(piece, field, name) for field, name in present.items()}
-            self._builder.add(file, chunk, len(piece))
-            return
-        from eval_metrics.columns.arrow_cells import ArrowCells
+            self._builder.add(file, {field: _cells(raw[field]) for field in raw}, len(piece))
+        else:
+            self._builder.add_arrow(file, raw, len(piece))
 
-        arrays = {field: ArrowCells(piece.columns[name]) for field, name in present.items()}
-        self._builder.add_arrow(file, arrays, len(piece))
-
-    def _cells(self, piece: TextTable, field: str, name: str) -> Cells:
-        texts: Sequence[str | None] = piece.columns[name]
+    def _raw(self, piece: "TextTable | ArrowTable", field: str, name: str) -> Any:
         kind = self._choice.types[field]
         if kind.is_fractional or kind is COUNT:
-            texts = piece.number_cells(name, usually_whole=kind is COUNT or field == "duration_ms")
-        return Cells.of_texts([text or "" for text in texts] if None in texts else texts)
+            return piece.number_cells(name, usually_whole=kind is COUNT or field == "duration_ms")
+        return piece.columns[name]
 
     def source(self, paths: list[Path]) -> Source:
         built = self._builder.build()
@@ -126,7 +123,11 @@ class _TableReader:
         self._passed_over: dict[bool, list[str]] = {True: [], False: []}
         self._file = 0
         self._wanted = TableRequest(
-            self._choice.required, self._choice.keep, on_summary=self._pass_over, takes_arrow=True
+            self._choice.required,
+            self._choice.keep,
+            on_summary=self._pass_over,
+            takes_arrow=True,
+            outcomes=self._choice.outcomes,
         )
 
     def read(self, file: int, table: Path | InMemory) -> int:
@@ -193,3 +194,7 @@ def _require_ids(source: Source, outcomes: list[str]) -> None:
                 f"{source.place(int(rows[0]))}: has an outcome but no run_id. Give the run its "
                 "id, or remove the row. Without a run_id column, each row is a run."
             )
+
+
+def _cells(texts: Sequence[str | None]) -> Cells:
+    return Cells.of_texts([text or "" for text in texts] if None in texts else texts)

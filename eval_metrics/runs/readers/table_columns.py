@@ -31,7 +31,7 @@ class ColumnChoice:
     def __init__(self, request: "Request") -> None:
         schema = request.needs.schema
         self._given, self._score = request.columns, request.score and request.score.strip().lower()
-        self._outcomes = schema.outcomes
+        self._verdicts = schema.outcomes
         self._needed = request.needs.columns()
         names = {*self._needed, *self._given, "score"}
         # What two sources both record of a run is held against each other, needed or not.
@@ -42,8 +42,10 @@ class ColumnChoice:
             self.types = {n: self._needed.get(n, schema.type_of(n)) for n in sorted(names)}
         self._columns = {field: self._candidates(field) for field in self.types}
         self.keep = frozenset(name for names in self._columns.values() for name in names)
-        defining = ("run_id", *self._outcomes, "score")
-        self.required = [name for field in defining for name in self._columns[field]]
+        self.outcomes = [
+            name for each in (*self._verdicts, "score") for name in self._columns[each]
+        ]
+        self.required = [*self._columns["run_id"], *self.outcomes]
         self._chosen: dict[frozenset[str], dict[str, str]] = {}
 
     def _candidates(self, field: str) -> list[str]:
@@ -66,7 +68,7 @@ class ColumnChoice:
         if self._compares and "run_id" in found:
             return found
         wanted = {*self._needed, *self._given}
-        if found.keys().isdisjoint(self._outcomes):
+        if found.keys().isdisjoint(self._verdicts):
             wanted.add("score")
         return {field: name for field, name in found.items() if field in wanted}
 

@@ -60,7 +60,7 @@ def csv_files(draw):
     text = io.StringIO()
     writer = csv.writer(
         text,
-        delimiter=draw(st.sampled_from(",\t")),
+        delimiter=draw(st.sampled_from(",;\t")),
         lineterminator=draw(st.sampled_from(["\n", "\r\n", "\r"])),
         quoting=draw(st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])),
     )

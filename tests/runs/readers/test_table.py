@@ -6,7 +6,7 @@ import pytest
 import eval_metrics
 from eval_metrics import InputError
 from eval_metrics.columns import builder
-from eval_metrics.files.tables import delimited, json_lines
+from eval_metrics.files.tables import delimited, json_lines, large_csv
 from eval_metrics.runs.fields import COMMON
 from eval_metrics.runs.needs import Needs
 from eval_metrics.runs.readers import table
@@ -178,3 +178,23 @@ def test_a_spreadsheets_total_is_no_run(file):
 def test_a_count_that_may_have_a_thousands_point_is_refused(file):
     with pytest.raises(InputError, match=r"line 2: in model_input_tokens, '12\.000' is ambiguous"):
         record(runs=file("r.csv", "passed;model_input_tokens\n1;12.000\n"))
+
+
+@pytest.mark.usefixtures("any_size")
+def test_decimal_commas_in_any_block(file, monkeypatch):
+    monkeypatch.setattr(large_csv, "BLOCK_BYTES", 30)
+    text = "passed;cost_usd;note\n" + "1;0,5;\n" * 9
+    assert metrics(runs=file("a.csv", f"{text}1;5.5;\n"))["MeanCost"] == 1
+    with pytest.raises(InputError, match=r"line 11: in cost_usd, '1\.234' is ambiguous"):
+        record(runs=file("b.csv", f"{text}1;1.234;\n"))
+    with pytest.raises(InputError, match="line 2: in cost_usd"):
+        record(runs=file("c.csv", "passed;cost_usd;note\n" + "1;1.234;\n" * 9 + "1;;0,5\n"))
+
+
+@pytest.mark.usefixtures("any_size")
+def test_in_a_table_of_outcomes_alone_an_empty_row_is_a_crash(file):
+    assert metrics(runs=file("a.csv", 'passed\nTrue\n""\n\n'))[RATE] == 0.5
+    assert metrics(runs=file("b.csv", "passed,score\n1,1\n\n,\n"))[RATE] == 0.5
+    assert metrics(runs=file("c.csv", "task_id,passed\nt,1\n,\n"))[RATE] == 1
+    with pytest.raises(InputError, match="line 3: is empty"):
+        record(runs=file("d.csv", "passed\n1\n\n1\n"))
