@@ -21,6 +21,7 @@ from eval_metrics.engine.tasks import Tasks
 from eval_metrics.runs.digests import Digests
 from eval_metrics.runs.needs import Needs
 from eval_metrics.runs.reading import Request
+from eval_metrics.stats.sample import Sample
 
 # Told the share of the work that is done, from 0 to 1.
 OnProgress = Callable[[float], None]
@@ -79,6 +80,7 @@ class Study:
         self.evidence = read_evidence(inputs, metrics, request)
         # Only the latest are kept: those of every metric together outweigh the evidence.
         self._observations: dict[str, Observations] = {}
+        self._latest_sample: Sample | None = None
 
     @cached_property
     def tasks(self) -> Tasks:
@@ -156,7 +158,11 @@ class Study:
     def tally(self, metric: Metric, cohorts: Cohorts, tasks: Sampling | None = None) -> Tally:
         seen, runs = self.observations(metric), self.evidence.runs
         cohorts = cohorts.with_errored() if metric.counts_errors else cohorts
-        return Tally(seen, runs, cohorts, self.tasks, self.samples_tasks(tasks))
+        tally = Tally(seen, runs, cohorts, self.tasks, self.samples_tasks(tasks))
+        if len(tally.sample):  # metrics of the same runs share the work of grouping them by task
+            tally.sample = tally.sample.reusing(self._latest_sample)
+            self._latest_sample = tally.sample
+        return tally
 
     def observations(self, metric: Metric) -> Observations:
         if metric.name not in self._observations:
