@@ -1,6 +1,6 @@
-"""`eval-metrics policies`."""
+"""`eval-metrics policies`. Importing the two modules of commands adds them to the group."""
 
-from eval_metrics.cli.policies import log_commands, replay_commands
+from eval_metrics.cli.policies import commands, log_commands
 from eval_metrics.cli.policies.group import app
 
-__all__ = ["app", "log_commands", "replay_commands"]
+__all__ = ["app", "commands", "log_commands"]

@@ -108,7 +108,7 @@ def compare(
     """What changes on moving from policy A to policy B. A `limit` of None lists every change."""
     if limit is not None and limit < 0:
         raise InputError(f"--limit is {limit}. Give 0 or more.")
-    with open_job(log, policies, **options) as job:
+    with open_job("compare", log, policies, **options) as job:
         pair = [select(job.candidates, name) for name in (policy_a, policy_b)]
         a, b = job.replay(pair, worst_case=False)
     classes = _classify(a, b)

@@ -52,15 +52,16 @@ def evaluate(
     **options: Unpack[ReplayOptions],
 ) -> Evaluation:
     """Replay a log against each policy, by default the built-in ones, and rank them."""
-    with open_job(log, policies, **options) as job, ExitStack() as stack:
+    with open_job("evaluate", log, policies, **options) as job, ExitStack() as stack:
         paths = []
         if dump_decisions is not None:
             paths = [Path(dump_decisions, _dump_name(each.name)) for each in job.candidates]
         dumps = [stack.enter_context(job.output(path)) for path in paths]
         replays = job.replay(job.candidates)
-        for path, replay in zip(paths, replays, strict=False):
+        outputs = zip(replays, paths, dumps, strict=False)
+        # A policy that only errored comes last, so that it costs the others no dump.
+        for replay, path, dump in sorted(outputs, key=lambda each: each[0].only_errored):
             keep_earlier_results([replay], [path])
-        for dump, replay in zip(dumps, replays, strict=False):
             dump.write(_dump_text(replay.as_logged, job.log))
         return summarise(job, replays, estimator)
 

@@ -84,7 +84,7 @@ def explain(
     **options: Unpack[ReplayOptions],
 ) -> RequestListing:
     """List the requests behind a policy's metric. The name is optional for a single policy."""
-    with open_job(log, policies, **options) as job:
+    with open_job("explain", log, policies, **options) as job:
         names = [candidate.name for candidate in job.candidates]
         if policy_name is None and len(names) > 1:
             raise InputError(

@@ -104,7 +104,7 @@ def gate(
     thresholds = _thresholds(settings, dict(zip(LIMITS, given, strict=True)))
     configured_name = settings.text("policy_name", None)
     name = configured_name if policy_name is None else policy_name
-    with open_job(log, policies, **options) as job:
+    with open_job("gate", log, policies, **options) as job:
         candidates = job.candidates if name is None else [select(job.candidates, name)]
         evaluation = summarise(job, job.replay(candidates))
     found = [

@@ -34,7 +34,7 @@ def report(
         if os.path.realpath(output) == os.path.realpath(json_output):
             raise InputError(f"--output and --json-output both name {output}. Rename one.")
         outputs[json_output] = Evaluation.to_json
-    with open_job(log, policies, output, **options) as job:
+    with open_job("report", log, policies, output, **options) as job:
         return _write(job, outputs)
 
 
@@ -49,7 +49,7 @@ def demo(
         folder / "synthetic_report.json": Evaluation.to_json,
     }
     with open_job(
-        folder / "synthetic_log.csv", policies, folder / "synthetic_report", **options
+        "demo", folder / "synthetic_log.csv", policies, folder / "synthetic_report", **options
     ) as job:
         generate_data(job.log_path, rows=DEMO_ROWS)
         return _write(job, outputs)

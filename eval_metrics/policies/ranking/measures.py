@@ -9,8 +9,8 @@ import numpy as np
 from eval_metrics.policies.logs.log import Log
 from eval_metrics.policies.scoring import Decisions, Weights, score
 from eval_metrics.present.formats import Scalar
-from eval_metrics.stats.intervals import Interval, mean_interval
-from eval_metrics.stats.kinds import SCALAR, Kind, Mean, Rate
+from eval_metrics.stats.intervals import Interval, mean_interval, wilson
+from eval_metrics.stats.kinds import SCALAR, Mean
 from eval_metrics.stats.sample import Array, Sample
 
 MIN_SUPPORT = 5
@@ -86,15 +86,18 @@ def measure(
         if name == "score":
             metrics[name] = round(score(metrics, weights, log.catalog), SCORE_PLACES)
             intervals[name] = _score_interval(values, weights, confidence)
+        elif values.dtype == bool:
+            count = int(np.count_nonzero(values))
+            metrics[name] = count / len(log)
+            low, high = map(float, wilson(metrics[name], len(log), confidence))
+            intervals[name] = Interval(low, high, len(log), "wilson")
+            if count <= MAX_LISTED_REQUESTS:
+                ids[name] = log.shown_ids(np.flatnonzero(values).tolist())
         else:
-            kind: Kind = Rate() if values.dtype == bool else Mean()
             sample = Sample.of(values)
-            value = kind.value(sample)
-            assert value is not None, "a log has rows"
-            metrics[name] = value
-            intervals[name] = kind.intervals(sample, confidence)[SCALAR]
-        if values.dtype == bool and np.count_nonzero(values) <= MAX_LISTED_REQUESTS:
-            ids[name] = log.shown_ids(np.flatnonzero(values).tolist())
+            mean = Mean().value(sample)
+            assert mean is not None, "a log has rows"
+            metrics[name], intervals[name] = mean, Mean().intervals(sample, confidence)[SCALAR]
     return Measures(metrics, intervals, ids)
 
 

@@ -79,6 +79,7 @@ class Job:
 
 @contextmanager
 def open_job(
+    command: str,
     log: StrPath,
     policies: Policies,
     output: StrPath | None = None,
@@ -98,7 +99,7 @@ def open_job(
     check_confidence(confidence)
     options = RunnerOptions(concurrency, timeout, retries, resume)
     tools, weighting, named = read_catalog(catalog), read_weights(weights), name_policies(policies)
-    title = f"policies {os.path.abspath(log)} {sorted(named or ())}"
+    title = f"policies {command} {os.path.abspath(log)} {sorted(named or ())}"
     with Runner(
         options, job=title, output=output, show_logs=show_policy_logs, progress=progress
     ) as runner:
@@ -130,7 +131,7 @@ def keep_earlier_results(replays: list[Replay], paths: Sequence[StrPath]) -> Non
     """Refuse to replace a file with the results of a policy that never gave a usable answer."""
     existing = [path for path in paths if os.path.exists(path)]
     for replay in replays:
-        if existing and replay.as_logged.error.all():
+        if existing and replay.only_errored:
             raise InputError(
                 f"Every call of the policy {replay.name} errored, so {existing[0]} was left as it "
                 f"was. {replay.warnings[0].message}"

@@ -41,6 +41,10 @@ class Replay:
     calls: CallSummary | None
     warnings: list[Notice]
 
+    @property
+    def only_errored(self) -> bool:
+        return bool(self.as_logged.error.all())
+
 
 def replay_log(
     candidate: Candidate, log: Log, runner: Runner, share: Share, *, worst_case: bool

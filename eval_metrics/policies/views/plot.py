@@ -94,15 +94,19 @@ def _label(axes: Axes, evaluation: Evaluation) -> bool:
     *points, logged = [(x, y) for x, y in axes.transData.transform(list(map(_point, everything)))]
     names = evaluation.ranking
     markers, reach = [*points, logged], _MARKER_SIZE
-    are_plain = all(n.isascii() and n.isprintable() and len(n) <= _LONGEST_NAME for n in names)
-    if are_plain and _place(axes, _gathered(points, names, reach), markers):
+    if all(map(_is_drawable, names)) and _place(axes, _gathered(points, names, reach), markers):
         return False
     ranks = [str(rank) for rank in range(1, len(names) + 1)]
-    while reach < 2 * axes.bbox.width and not _place(
-        axes, _gathered(points, ranks, reach), markers
-    ):
+    while reach < 2 * axes.bbox.width:
+        if _place(axes, _gathered(points, ranks, reach), markers):
+            break
         reach *= 2
     return True
+
+
+def _is_drawable(name: str) -> bool:
+    """Any name fits in a caption, but not every name in a font."""
+    return name.isascii() and name.isprintable() and len(name) <= _LONGEST_NAME
 
 
 def _gathered(points: list[Point], texts: list[str], reach: float) -> dict[Point, str]:

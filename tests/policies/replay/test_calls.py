@@ -141,6 +141,7 @@ def test_an_interrupt_loses_no_answer(stopping):
     stopped, _ = stopping("evaluate", STOP_AT="q8", SIGNAL=str(signal.SIGTERM.value))
     assert stopped.returncode == 143
     assert "8 of 10 calls" in stopped.stderr
+    assert stopping("explain", "score")[0].returncode == 0
     resumed, asked = stopping("evaluate", "--resume", "--format=json")
     assert asked == ["q8", "q9"]
     assert json.loads(resumed.stdout)["policies"][0]["metrics"]["success_rate"] == 1

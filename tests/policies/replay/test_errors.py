@@ -58,3 +58,10 @@ def test_a_run_of_nothing_but_errors_replaces_no_file(
     outcome = run(*arguments, f"--policy=p=routers.py:{broken}", "--policy=baseline")
     assert outcome.refused("Every call of the policy p errored", file)
     assert (folder / file).read_text() == "good"
+
+
+def test_the_other_policies_still_get_their_dumps(write_log, run, folder):
+    write_log({})
+    (folder / "crash_decisions.csv").write_text("good")
+    assert run("evaluate", "--dump-decisions=.", using=["crash", "search"]).code == 2
+    assert "r0,ask,search" in (folder / "search_decisions.csv").read_text()
