@@ -19,7 +19,7 @@ from eval_metrics.files.user_code.loading import (
 )
 from eval_metrics.files.user_code.privacy import PrivacyFilter
 from eval_metrics.files.user_code.runner import Interrupted, Runner
-from eval_metrics.files.user_code.usage import CallSummary, Usage, field
+from eval_metrics.files.user_code.usage import CallSummary, field
 
 __all__ = [
     "CallSummary",
@@ -34,7 +34,6 @@ __all__ = [
     "RunnerOptions",
     "Step",
     "UnusableReplyError",
-    "Usage",
     "accepts",
     "awaited",
     "digest",

@@ -16,6 +16,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any
 
+from eval_metrics.errors import InputError
 from eval_metrics.files.user_code.imports import source_file
 from eval_metrics.files.user_code.loading import Code
 from eval_metrics.files.user_code.usage import Usage
@@ -122,7 +123,12 @@ class Journal:
 
     def append(self, entries: dict[str, Entry]) -> None:
         if self._descriptor is None:
-            with OutputFile(self.path, overwrite=self.exists()) as file:
+            if os.path.lexists(self.path) and not self.exists():
+                raise InputError(
+                    f"{self.path}: is where finished calls are saved, but holds something else. "
+                    "Move it away, or choose another --output."
+                )
+            with OutputFile(self.path, overwrite=True) as file:
                 file.write(_HEADER + self._kept)
             self._descriptor = os.open(self.path, os.O_WRONLY | os.O_APPEND | os.O_NOFOLLOW)
         with open(self._descriptor, "ab", closefd=False) as end:

@@ -62,6 +62,13 @@ def test_a_gate_takes_an_outage_for_lost_evidence_and_not_for_a_regression(cli, 
     assert outcome.json["changes"][0]["difference"] == 0
 
 
+def test_an_outage_lowers_a_routers_value_but_shows_no_difference(cli, saved):
+    paths = saved("old.json", RIGHT), saved("new.json", [*RIGHT[:12], *[OSError()] * 8])
+    [board] = cli("rank", *paths, "--format", "json").json["boards"]
+    assert [(row["value"], row["errors"]) for row in board["rows"]] == [(1, 0), (0.6, 8)]
+    assert [(pair["difference"], pair["p_value"]) for pair in board["pairs"]] == [(0, 1)]
+
+
 def test_a_reworded_question_is_another_task(cli, saved):
     old = saved("old.json", "b" + RIGHT[1:])
     new = saved("new.json", RIGHT, first={"question": "an easier one", "expected_route": "a"})
