@@ -12,7 +12,8 @@ class Needs:
 
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
-        self.fields = {"run_id", "errored", "dry_run", "dataset", "task_version", *schema.outcomes}
+        self.fields = {"run_id", "errored", "outage", "dry_run", "dataset", "task_version"}
+        self.fields.update(schema.outcomes)
         self.outlined: set[str] = set()
 
     @property

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eval_metrics.analysis.comparison.strata import STRATA_FIELDS
+from eval_metrics.analysis.design import outages
 from eval_metrics.columns.columns import Array, Texts, combinations
 from eval_metrics.columns.filter.labels import comparable, one_spelling
 from eval_metrics.engine.cohorts import Cohorts, labels_of
@@ -36,10 +37,8 @@ class Side:
     def of(cls, study: Study, query: Query, by: Sequence[str]) -> "Side":
         fields = [*query.group_by, *(by or [study.system_field])]
         selected, notices = study.select(query.condition, fields)
-        outages = selected & labels_of(study.evidence, "outage").equals("true")
-        return cls(
-            study, study.cohorts(selected, fields), outages, study.evidence.notices + notices
-        )
+        lost = selected & outages(study)
+        return cls(study, study.cohorts(selected, fields), lost, study.evidence.notices + notices)
 
     @cached_property
     def cohorts(self) -> Cohorts:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from eval_metrics.analysis.design import outages
 from eval_metrics.columns.columns import Array
 from eval_metrics.engine.cohorts import Cohorts
 from eval_metrics.engine.metric import Metric
@@ -128,6 +129,7 @@ def _board(
         higher_is_better=metric.higher_is_better is not False,
         by_task=bool(study.tasks.named),
         confidence=confidence,
+        compared=_without_outages(study, metric, sample),
     )
     cohorts = everything.narrowed(is_shared, study.evidence.runs.errored)
     names, lost = [name for (name,) in cohorts.keys], everything.selected & ~is_shared
@@ -138,6 +140,13 @@ def _board(
     sampled = any(row.interval.tasks_sampled for row in standings.rows)
     rows = _places(standings, cohorts)
     return Board(group, rows, pairs, study.tasks.count(lost), int(lost.sum()), sampled, cohorts)
+
+
+def _without_outages(study: Study, metric: Metric, sample: Sample) -> Sample | None:
+    """An outage lowers a system's value, but is no evidence that another system is better."""
+    if metric.counts_errors or not (is_lost := outages(study)[sample.unit]).any():
+        return None
+    return metric.kind.counted(sample.take(~is_lost))
 
 
 def shared_runs(study: Study, metric: Metric, selected: Array, by: str) -> Array:

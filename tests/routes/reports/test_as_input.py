@@ -69,6 +69,12 @@ def test_an_outage_lowers_a_routers_value_but_shows_no_difference(cli, saved):
     assert [(pair["difference"], pair["p_value"]) for pair in board["pairs"]] == [(0, 1)]
 
 
+def test_no_router_is_shown_to_beat_one_that_never_answered(cli, saved):
+    paths = saved("old.json", RIGHT), saved("down.json", [OSError()] * 20)
+    [board] = cli("rank", *paths, "--format", "json").json["boards"]
+    assert ([row["value"] for row in board["rows"]], board["leader"]) == ([1, 0], None)
+
+
 def test_a_reworded_question_is_another_task(cli, saved):
     old = saved("old.json", "b" + RIGHT[1:])
     new = saved("new.json", RIGHT, first={"question": "an easier one", "expected_route": "a"})
