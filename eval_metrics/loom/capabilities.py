@@ -50,7 +50,7 @@ def _is_same(wanted: str, found: object) -> bool:
 
 
 def _one_spelling(name: str) -> str:
-    return comparable("name", name.strip())
+    return comparable("name", normalize("NFKC", name).strip().removesuffix("."))
 
 
 def _has_tool(snapshot: Snapshot, wanted: Capability) -> bool:

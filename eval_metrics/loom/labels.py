@@ -75,6 +75,9 @@ def _capability(entry: Section) -> Capability:
     if (kind := entry.text("kind").strip().lower()) not in KINDS:
         raise entry.error("kind", f"{quoted(kind)} is unknown. {suggestion(kind, KINDS)}")
     capability = {"kind": kind} | {key: entry.text(key) for key in KINDS[kind].required_keys}
+    for key in capability:
+        if not capability[key].strip():
+            raise entry.error(key, "is empty, so no snapshot could match it. Fill it in.")
     capability |= {key: text for key in KINDS[kind].optional_keys if (text := entry.text(key, ""))}
     if "min_version" in capability and version_numbers(capability["min_version"]) is None:
         raise entry.error("min_version", 'holds no number. Write it as "3.10".')

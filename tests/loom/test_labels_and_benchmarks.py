@@ -81,6 +81,7 @@ def test_only_runs_with_labels_and_a_readable_snapshot_are_measured(database, fi
     [
         ("{", "not valid JSON"),
         ('{"task_id": "w1"}', "required_capabilities: is missing"),
+        (label({"kind": "tool", "name": " "}), "name: is empty"),
         (label({"kind": "tol"}), r"\[1\].kind.*Did you mean 'tool'"),
         (
             label({"kind": "tool", "name": "python", "min_version": 3.10}),
@@ -140,7 +141,7 @@ def test_bad_benchmarks_are_refused(database, file, texts, cause):
         {"kind": "Platform", "os": "Linux", "arch": "AArch64"},
         {"kind": "tool", "name": " Python", "min_version": "3.9"},
         {"kind": "tool", "name": "SEARCH"},
-        {"kind": "network", "reach": "Intranet"},
+        {"kind": "network", "reach": "Intranet."},
         {"kind": "credential", "alias": "Warehouse"},
         {"kind": "file", "kind_detail": "Dataset", "path_pattern": "/srv/**"},
     ],
