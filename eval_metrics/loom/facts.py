@@ -30,8 +30,9 @@ def is_unobserved(runs: Columns) -> Array:
 
 def _runs_of(runs: Columns, configuration: str) -> Array:
     """The runs of this configuration, alone or in a list such as NoObserver+NoDryRun."""
-    wanted = configuration.lower()
-    return runs.text(CONFIGURATION).each(lambda name: wanted in re.split(r"\W", name.lower()))
+    names, wanted = runs.text(CONFIGURATION), configuration.lower()
+    is_wanted = np.array([wanted in re.split(r"\W", name.lower()) for name in names.labels])
+    return is_wanted.take(names.values)
 
 
 def _dry_run(runs: Columns) -> Column:

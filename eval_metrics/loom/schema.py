@@ -16,6 +16,7 @@ from eval_metrics.columns.types import (
     text_type,
 )
 from eval_metrics.files.documents import parse_json
+from eval_metrics.files.nested import parsed_cell
 from eval_metrics.runs.fields import PASSED, VERDICT
 
 CONFIGURATION = "baseline_or_ablation"
@@ -37,10 +38,15 @@ _COMPACT_HASHES = re.compile(r'\["[0-9A-Za-z:]*"(?:,"[0-9A-Za-z:]*")*\]')
 def _compact_json(text: str) -> str | None:
     if _COMPACT_HASHES.fullmatch(text):
         return text
+    if not text.strip():
+        return ""
     try:
-        return json.dumps(parse_json(text), separators=(",", ":")) if text.strip() else ""
+        value = parse_json(text)
     except ValueError:
-        return None
+        value = parsed_cell(text)  # pandas saves a list as Python spells it
+        if value is None:
+            return None
+    return json.dumps(value, separators=(",", ":"), default=str, skipkeys=True)
 
 
 _JSON = text_type("JSON", _compact_json)

@@ -132,7 +132,7 @@ class OverRunsAndRows(ReadsTelemetry, OverRuns):
         covered &= ~self._may_miss_rows(campaign)
         if self.needs_proof:
             possible = possible and _has_proof(rows)
-            covered &= possible & ~is_unobserved(campaign.runs)
+            covered &= possible and ~is_unobserved(campaign.runs)
         observed = self.observe(self.columns(evidence), *rows.values())
         own = self.of_runs(evidence, observed)
         among, shared, unreadable = own.among & covered, own.shared, own.unreadable
