@@ -14,7 +14,6 @@ from eval_metrics.engine.observations import Observations, RunValues
 from eval_metrics.loom.benchmarks import FORMATS, Benchmark
 from eval_metrics.loom.campaign import Campaign
 from eval_metrics.loom.labels import LABEL_FIELDS, SNAPSHOTS
-from eval_metrics.loom.metrics.telemetry import OverRows as OverRows
 from eval_metrics.loom.schema import CONFIGURATION, YOU
 from eval_metrics.runs.fields import Schema
 from eval_metrics.runs.needs import Needs
