@@ -141,7 +141,7 @@ def test_systems_are_paired_by_task_and_the_row_shows_it(cli, file):
         for s, p in zip(["new", "old"], pair, strict=True)
     ]
     shown = cli("compare", table(file, "system,task_id", *sides), "--baseline", "OLD").out
-    assert shown.startswith("A difference from old is shown for new, in TaskSuccessRate")
+    assert shown.startswith("A difference from old is shown for new in TaskSuccessRate")
     assert re.search(r"new +99.0% +94.0% +\+5.0 \[1.4, 8.6\] +0.013 +yes +200/200", shown)
     assert "200 tasks taken as sampled" in shown
 

@@ -66,3 +66,12 @@ def test_a_medians_error_is_near_the_large_sample_one():
 def test_a_speedup_of_medians_shrugs_off_a_timeout():
     sample = Sample.of([30, 29, 691, 10, 10, 10], [0] * 6, [False] * 3 + [True] * 3)
     assert (Speedup("median").value(sample), Speedup().value(sample)) == (3, 25)
+
+
+def test_medians_that_split_the_tasks_alike_still_leave_room_for_error():
+    first = np.arange(20) % 2 == 0
+    sample = systems([[3.0 * level, level] for level in range(1, 11)])
+    sample = sample.with_values(sample.values[0], first, sample.values[0], ~first)
+    found = Ratio("median", "median").intervals(sample, 0.95)[SCALAR]
+    # Each median's error is that of one task in 5.5, and the imagined task adds half its square.
+    assert found.se == approx(3 / 5.5)

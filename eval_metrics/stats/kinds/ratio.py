@@ -23,10 +23,15 @@ _MEDIAN_FROM_CLUSTERS = 6
 
 
 class _Linearised(NamedTuple):
-    """A number in each cohort, and what each observation adds to its error."""
+    """A number in each cohort, and what each observation adds to its error.
+
+    Two medians of the same tasks may split them alike by luck, and their errors then seem to
+    cancel. `imagined` is the variance that one more task would add, if it fell on opposite sides.
+    """
 
     value: Array
     influence: Array
+    imagined: Array
 
 
 class Ratio(Kind):
@@ -53,12 +58,13 @@ class Ratio(Kind):
         return {name: float(term) for name, term in found.items() if term is not None}
 
     def estimates(self, sample: Sample, confidence: float) -> dict[str, Estimates]:
-        value, influence = self._linearised(sample, 1.0)
+        value, influence, imagined = self._linearised(sample, 1.0)
         cohort = sample.cohort
         if groups := cluster_groups(sample):
             influence, cohort = groups.sum(influence), cohort[groups.member]
         degrees = self._degrees(sample, groups)
-        se = np.where(degrees > 0, _standard_error(influence, cohort, sample.cohorts), np.nan)
+        variance = _variance(influence, cohort, sample.cohorts) + imagined
+        se = np.where(degrees > 0, np.sqrt(variance), np.nan)
         margin = intervals.t_quantiles(confidence, degrees) * se
         negative = (sample.values[0] < 0) & sample.values[1]
         positive = (value > 0) & (sums(sample.cohort, negative, sample.cohorts) == 0)
@@ -89,7 +95,8 @@ class Ratio(Kind):
         # A task that both sides ran is one cluster, in which what they have in common cancels.
         clusters = Groups(np.concatenate([side.task if sampled else side.unit for side in sides]))
         influence = clusters.sum(np.concatenate([found[0].influence, -found[1].influence]))
-        error = float(_standard_error(influence, np.zeros(len(clusters), np.intp), 1)[0])
+        variance = _variance(influence, np.zeros(len(clusters), np.intp), 1)
+        error = math.sqrt((variance + found[0].imagined + found[1].imagined)[0])
         degrees = min(int(self._degrees(side, cluster_groups(side))[0]) for side in sides)
         estimate = Student(value - base_value, error, degrees, abs(value))
         bounds, is_paired = estimate.bounds(matching.confidence), sampled and matching.by_task
@@ -119,7 +126,8 @@ class Ratio(Kind):
         divisor = np.where(below.value == 0, np.nan, below.value)
         value, cohort = above.value / divisor, sample.cohort
         influence = (above.influence - value[cohort] * below.influence) / divisor[cohort]
-        return _Linearised(value, np.nan_to_num(influence, copy=False))
+        imagined = (above.imagined + value**2 * below.imagined) / divisor**2
+        return _Linearised(value, np.nan_to_num(influence, copy=False), imagined)
 
     def _linearised_term(self, sample: Sample, at: int, weights: Array | float) -> _Linearised:
         (values, included), cohort = sample.values[2 * at : 2 * at + 2], sample.cohort
@@ -127,13 +135,13 @@ class Ratio(Kind):
             return self._linearised_median(sample, at)
         weighted = np.where(included, values * weights, 0)
         totals = sums(cohort, weighted, sample.cohorts)
+        none = np.zeros(sample.cohorts)
         if self._statistics[at] == "sum":
-            return _Linearised(totals, weighted)
+            return _Linearised(totals, weighted, none)
         size = sums(cohort, included * weights, sample.cohorts)
         mean = quotient(totals, size)
-        return _Linearised(
-            mean, quotient(weighted - mean[cohort] * included * weights, size[cohort])
-        )
+        influence = quotient(weighted - mean[cohort] * included * weights, size[cohort])
+        return _Linearised(mean, influence, none)
 
     def _linearised_median(self, sample: Sample, at: int) -> _Linearised:
         """Woodruff's way: the error of the share below the median, times the values' slope."""
@@ -144,7 +152,8 @@ class Ratio(Kind):
         depth = np.maximum(0, n / 2 - n / np.sqrt(np.maximum(clusters, 1))).astype(np.int64)
         step = quotient(ordered.at(n - 1 - depth) - ordered.at(depth), n - 1 - 2 * depth)
         side = np.sign(values - median[sample.cohort]) / 2
-        return _Linearised(median, np.where(included, side * step[sample.cohort], 0))
+        influence = np.where(included, side * step[sample.cohort], 0)
+        return _Linearised(median, influence, quotient(step * n, clusters) ** 2 / 2)
 
     def _degrees(self, sample: Sample, clusters: Groups | None) -> Array:
         """One less than the clusters that take part in a term, for the term that has fewer."""
@@ -162,8 +171,7 @@ class Ratio(Kind):
         return np.minimum(*degrees)
 
 
-def _standard_error(influence: Array, cohort: Array, cohorts: int) -> Array:
+def _variance(influence: Array, cohort: Array, cohorts: int) -> Array:
     n = np.bincount(cohort, minlength=cohorts)
     centred = influence - quotient(sums(cohort, influence, cohorts), n)[cohort]
-    error: Array = np.sqrt(quotient(n * sums(cohort, centred**2, cohorts), n - 1))
-    return error
+    return quotient(n * sums(cohort, centred**2, cohorts), n - 1)
