@@ -18,8 +18,8 @@ DEFAULT_CONFIDENCE = 0.95
 ROUNDING = 1e-12
 # Fewer units than this may all have one value by chance, which bounds nothing.
 CONSTANT_FROM_UNITS = 20
-# From here on a series gives Student's quantile to ten digits, and SciPy need not be loaded.
-_SERIES_FROM_DEGREES = 300
+# From here on a series gives Student's quantile to eight digits, and SciPy need not be loaded.
+_SERIES_FROM_DEGREES = 100
 
 
 @dataclass(frozen=True)

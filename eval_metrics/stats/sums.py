@@ -26,6 +26,7 @@ class Groups:
     """
 
     def __init__(self, *codes: Array) -> None:
+        self._counted: tuple[Array, Array] | None = None
         key = codes[0].astype(np.int64, copy=False)
         for code in codes[1:]:
             key = key * (int(code.max(initial=0)) + 1)
@@ -48,9 +49,14 @@ class Groups:
         return member
 
     def sum(self, values: Array) -> Array:
-        if values.dtype == bool and values.all():
+        if values.dtype != bool:
+            return sums(self.index, values, len(self))
+        if values.all():
             return self.sizes.astype(float)
-        return sums(self.index, values, len(self))
+        # Many metrics in a row count the same outcomes, and comparing is far quicker than counting.
+        if self._counted is None or not np.array_equal(self._counted[0], values):
+            self._counted = values.copy(), sums(self.index, values, len(self))
+        return self._counted[1].copy()
 
 
 def sums(group: Array, values: Array, count: int) -> Array:

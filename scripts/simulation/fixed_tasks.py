@@ -87,13 +87,20 @@ INTERVALS = [
 
 def coverage(kind, draw, n, repeats):
     """The share of intervals that hold the truth, and their median width."""
-    random, hits, widths = np.random.default_rng(n), 0, []
-    for _ in range(repeats):
-        sample, truth = draw(random, n)
-        found = kind.intervals(sample, 0.95)[SCALAR]
-        hits += holds(found.low, found.high, truth)
-        widths.append(math.inf if None in (found.low, found.high) else found.high - found.low)
-    return hits / repeats, median(widths)
+    random = np.random.default_rng(n)
+    samples, truths = zip(*(draw(random, n) for _ in range(repeats)), strict=True)
+    found = [each[SCALAR] for each in kind.cohort_intervals(as_cohorts(samples), 0.95)]
+    hits = [holds(each.low, each.high, truth) for each, truth in zip(found, truths, strict=True)]
+    widths = [math.inf if None in (each.low, each.high) else each.high - each.low for each in found]
+    return np.mean(hits), median(widths)
+
+
+def as_cohorts(parts):
+    cohort = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+    first_units = np.cumsum([0, *(part.unit[-1] + 1 for part in parts)])
+    unit = np.concatenate([part.unit for part in parts]) + first_units[cohort]
+    values = tuple(map(np.concatenate, zip(*(part.values for part in parts), strict=True)))
+    return Sample(values, unit, cohort, len(parts))
 
 
 def outcomes(random, n, level, _):
@@ -142,11 +149,8 @@ def rejections(kind, draw, cell, repeats, slowdown=1):
 
 
 def joined(strata):
-    parts = [part for pair in strata for part in pair]
-    cell = np.repeat(np.arange(len(parts)), list(map(len, parts)))
-    unit = np.concatenate([part.unit for part in parts]) + 1000 * cell
-    values = np.concatenate([part.values[0] for part in parts])
-    return Sample((values,), unit, cell % 2, 2, cell // 2)
+    cells = as_cohorts([part for pair in strata for part in pair])
+    return Sample(cells.values, cells.unit, cells.cohort % 2, 2, cells.cohort // 2)
 
 
 def simulate(promises):
