@@ -1,9 +1,12 @@
 import shlex
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from eval_metrics.notices import Notice
 from eval_metrics.report.page import run_lists
+from eval_metrics.report.page.opening import caveats, most_urgent_first
 from tests.browser import (
     A4,
     HOSTILE_LABELS,
@@ -154,3 +157,25 @@ def test_the_demo_reads_on_a_phone_in_the_dark_and_on_paper(demo_folder, open_pa
     on_paper = " ".join(printed_text(page).split())
     assert len(intervals) > 50
     assert [each for each in intervals if each not in on_paper] == []
+
+
+def test_the_page_opens_with_who_leads_and_whose_runs_errored(cli, project, open_page):
+    outcomes = {"good": [1] * 12, "bad": [0] * 10 + [""] * 2, "worse": [0] * 9 + [""] * 3}
+    rows = (f"{name},t{at},{each}" for name in outcomes for at, each in enumerate(outcomes[name]))
+    Path("results.csv").write_text("\n".join(["system,task_id,passed", *rows]))
+    cli("report", "results.csv", "--out-dir", "out")
+    page = open_page(PAGE, PHONE)
+    assert page.locator(".answer b").inner_text().startswith("good leads")
+    assert (
+        page.locator(".caveats li")
+        .first.inner_text()
+        .startswith("5 runs errored: 3 of worse, 2 of bad.")
+    )
+
+
+def test_one_warning_of_each_kind_is_at_the_top_and_the_rest_are_linked():
+    contents = SimpleNamespace(layout=SimpleNamespace(synthetic=False))
+    notices = [Notice("a", "aside", "info"), Notice("b", "b1"), Notice("b", "b2")]
+    notices = most_urgent_first([*notices, Notice("c", "lost", partial=True)])
+    more = ("The report has 1 more warning.", "#warnings")
+    assert caveats(contents, notices) == ["lost", "b1", more]

@@ -23,9 +23,11 @@ _MEDIA_TYPES = {
     "svg": "image/svg+xml",
     "tex": "application/x-tex",
 }
-# In characters: what an A4 page holds, what a column of words needs, and the space between two.
+# In characters: what an A4 page holds, what a column of words needs, the length from which a
+# heading's word may be broken, and the space between two columns.
 _PAGE_WIDTH = 112
 _NARROWEST_TEXT = 18
+_LONGEST_WORD = 18
 _GAP = 3
 
 
@@ -77,6 +79,7 @@ def _page_wide_parts(table: Table) -> list[Table]:
     for at, heading in enumerate(table.headings):
         cells = table.column(at)
         texts = [cell.text + cell.marks for cell in cells] + [cell.interval for cell in cells]
-        widest = max(map(text_width, [*heading.text.split(), *texts]), default=0)
+        words = (min(text_width(word), _LONGEST_WORD) for word in heading.text.split())
+        widest = max([*words, *map(text_width, texts)], default=0)
         widths.append(_GAP + (widest if heading.numeric else min(widest, _NARROWEST_TEXT)))
     return [table.with_columns(part) for part in table.split(widths, _PAGE_WIDTH)]

@@ -2,6 +2,7 @@
 document.body.classList.add("scripted");
 
 const LONG_TEXT = 24;
+const LONG_WORD = 18;
 const BROAD_NUMBER = 14;
 // Brackets, a comma and a space are about this many characters narrower than four digits.
 const NARROW_MARKS = 1.6;
@@ -50,7 +51,7 @@ function prepare(table) {
       button.dataset.spanner = heading.dataset.name.slice(0, -heading.textContent.length - 2);
     }
     const words = heading.textContent.split(" ");
-    heading.classList.toggle("long", words.some((word) => word.length > LONG_TEXT));
+    heading.classList.toggle("long", words.some((word) => word.length > LONG_WORD));
     button.append(...heading.childNodes);
     heading.append(button);
   }

@@ -78,7 +78,7 @@ class RunLists:
                 remarks.append(f"This page lists up to {MOST_RUNS_OF_A_NUMBER} runs for a number.")
             else:
                 remarks.append(f"This page lists up to {MOST_RUNS_OF_A_PAGE:,} runs in all.")
-            if exhibit.scope.unshared_tasks or entry.compared:
+            if exhibit.scope.unshared_runs or entry.compared:
                 remarks.append("The number uses only the tasks that the compared systems share.")
             title = f"{_title(exhibit, entry)}: {counted(runs, 'run')}"
             command = ""

@@ -27,6 +27,7 @@ class Glossary:
 
 def _general(exhibit: Exhibit, table: Table) -> Iterator[tuple[str, str]]:
     entries = exhibit.printed
+    headings = {word for heading in table.headings for word in str(heading).split()}
     if exhibit.scope.census.tasks is not None:
         yield "Run", "One attempt by one system at one task. A task's runs are its trials."
     if any(entry.has_bounds for entry in entries):
@@ -35,13 +36,13 @@ def _general(exhibit: Exhibit, table: Table) -> Iterator[tuple[str, str]]:
             "The values that the data leave plausible. Intervals made in this way hold the true "
             f"value about {level(exhibit.confidence)} of the time.",
         )
-    if any(entry.cohort.errors for entry in entries):
+    if any(entry.cohort.errors for entry in entries) and "Errors" not in table.definitions:
         yield "Errored run", "A run that ended with no outcome, as after a crash."
-    if any(entry.column.key.startswith("p50") for entry in entries):
+    if "p50" in headings:
         yield "p50", "The median: half of the values are at or below it."
-    if any(entry.column.key.startswith("p95") for entry in entries):
+    if "p95" in headings:
         yield "p95", "The value that 95% of the values are at or below."
-    if any(heading.text == "p" for heading in table.headings):
+    if "p" in headings:
         yield "p", "How often chance alone would give a difference at least this large."
     if any(entry.compared or entry.ranks for entry in entries):
         yield (

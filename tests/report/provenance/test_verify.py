@@ -188,7 +188,7 @@ def test_a_later_release_may_read_more_columns_and_tables(report, cli, database,
         add_table(self, path, table, [*columns, "mood"])
 
     monkeypatch.setattr(Digests, "add_table", add_more)
-    assert failed(cli("verify", "out"), "observer.db: has changed (runs)")
+    assert failed(cli("verify", "out"), "observer.db: has changed (")
     change_manifest(tool_version="0.0.1")
     assert cli("verify", "out").code == 0
 

@@ -42,7 +42,7 @@ def reason_for(mismatch: Mismatch, own_metrics: Mapping[str, Section]) -> str | 
     before, now = mismatch.stored_row, mismatch.row
     last = mismatch.column.rpartition(".")[2]
     metric = (before.get("metric") or now.get("metric") or mismatch.column).partition(".")[0]
-    if _is_counted(now.get("errors")):
+    if _is_counted(now.get("errors")) or _is_counted(now.get("baseline_errors")):
         return ERRORS
     if _is_counted(before.get("dry_runs")):
         return DRY_RUNS
