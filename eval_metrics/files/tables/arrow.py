@@ -110,7 +110,7 @@ def _plain(array: ArrowArray) -> ArrowArray:
     """As 64-bit numbers, or as the text that the same value has in any other format."""
     kind, types = array.type, pa.types
     if types.is_dictionary(kind):
-        return _plain(array.dictionary_decode())
+        return _plain(_plain(array.dictionary).take(array.indices))
     if kind in (pa.float64(), pa.int64()):
         return array
     if types.is_floating(kind):  # through text, so that 0.1 in 32 bits stays 0.1
@@ -119,9 +119,12 @@ def _plain(array: ArrowArray) -> ArrowArray:
         return array.cast(pa.int64())
     if types.is_timestamp(kind):
         array = array.cast(pa.timestamp(kind.unit))  # in UTC
-    elif types.is_nested(kind) or types.is_duration(kind) or isinstance(kind, pa.BaseExtensionType):
+    if types.is_duration(kind) or isinstance(kind, pa.BaseExtensionType):
         return text_array(texts_of(array))
-    texts = array.cast(pa.string())
+    try:
+        texts = array.cast(pa.string())
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # a list, an object, or any bytes
+        return text_array(texts_of(array))
     if texts.null_count:
         texts = pc.coalesce(texts, text_array([""])[0])
     return trimmed(texts)

@@ -6,6 +6,7 @@ import zipfile
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from eval_metrics import InputError
@@ -175,3 +176,17 @@ def test_a_merged_cell_counts_for_each_of_its_rows(tmp_path):
     frame = pd.DataFrame({"model": [*"aab"], "run_id": [1, 2, 3], "passed": True})
     frame.set_index(["model", "run_id"]).to_excel(tmp_path / "t.xlsx", startrow=1, startcol=2)
     assert read_table(tmp_path / "t.xlsx", ["run_id"]).columns["model"] == [*"aab"]
+
+
+@pytest.mark.parametrize(
+    ("array", "text"),
+    [
+        (pa.DictionaryArray.from_arrays([0, None], pa.array([" a"], pa.string_view())), "a"),
+        (pa.array([0, None], pa.timestamp("s", "Asia/Tokyo")), "1970-01-01 00:00:00"),
+        (pa.array([b"\xff", None]), "\\xff"),
+        (pa.array([[1], None]), "[1]"),
+    ],
+    ids=["category", "zoned time", "bytes", "list"],
+)
+def test_arrows_own_types(array, text):
+    assert cells(InMemory(pa.table({"run_id": array}))) == {"run_id": [text, ""]}
