@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -34,5 +35,7 @@ def plain_settings() -> Iterator[None]:
 
 def saved(figure: Figure, suffix: str) -> bytes:
     content = BytesIO()
-    figure.savefig(content, format=suffix, metadata=dict.fromkeys(_METADATA[suffix]))
+    # For flat colours, this level is as small as the default and three times as quick.
+    options: dict[str, Any] = {"pil_kwargs": {"compress_level": 3}} if suffix == "png" else {}
+    figure.savefig(content, format=suffix, metadata=dict.fromkeys(_METADATA[suffix]), **options)
     return content.getvalue()

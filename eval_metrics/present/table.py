@@ -133,13 +133,24 @@ class Table:
         return Table(headings, rows, self.title, labels, notes=[*self.notes, *footnotes, *flags])
 
     def split(self, widths: Sequence[float], room: float) -> list[list[int]]:
-        """The columns of as many tables as it takes to fit the room. Each repeats the labels."""
+        """The columns of as many tables as it takes to fit the room. Each repeats the labels.
+
+        The columns under one spanner stay together if they can.
+        """
         labels = list(range(self.labels))
         parts = [list(labels)]
-        for at in range(self.labels, len(self.headings)):
-            if parts[-1] != labels and sum(widths[each] for each in [*parts[-1], at]) > room:
-                parts.append(list(labels))
-            parts[-1].append(at)
+
+        def fits(columns: list[int]) -> bool:
+            return sum(widths[at] for at in columns) <= room
+
+        others = range(self.labels, len(self.headings))
+        for spanner, group in groupby(others, lambda at: self.headings[at].spanner):
+            columns = list(group)
+            is_whole = spanner and fits(labels + columns)
+            for block in [columns] if is_whole else [[at] for at in columns]:
+                if parts[-1] != labels and not fits(parts[-1] + block):
+                    parts.append(list(labels))
+                parts[-1] += block
         return parts
 
     def with_columns(self, columns: Sequence[int]) -> "Table":

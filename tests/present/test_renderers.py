@@ -82,6 +82,11 @@ def test_a_wide_table_goes_on_in_another_that_repeats_its_labels():
     assert "1,234\n" in view_text(View("", tables=[table]), 1)
 
 
+def test_the_columns_under_a_spanner_stay_together_if_they_fit():
+    table = Table.of(["Id", *(Heading("x", spanner=name) for name in "aabbcccc")], [])
+    assert table.split([1] * 9, 4) == [[0, 1, 2], [0, 3, 4, 5], [0, 6, 7, 8]]
+
+
 def test_words_are_wrapped_on_a_terminal_and_not_in_a_file():
     words = "word " * 50 + "end"
     view = View("", [words], {"Name": words}, tables=[Table.of(["A", "B"], [[words, 1]])])
