@@ -13,7 +13,7 @@ from eval_metrics.notices import Notice
 
 Violation = TypeVar("Violation")
 
-BOUNDS = ("ci_low", "ci_high")
+_BOUNDS = ("ci_low", "ci_high")
 
 _OPERATORS: dict[str, Callable[[float, float], bool]] = {
     ">=": operator.ge,
@@ -62,7 +62,7 @@ class Requirement:
     def bound(self) -> str | None:
         """`ci_low` or `ci_high`, if it is about a bound of the interval and not the value."""
         last = self.metric.rpartition(".")[2]
-        return last if last in BOUNDS and last != self.metric else None
+        return last if last in _BOUNDS and last != self.metric else None
 
     @property
     def column(self) -> str:

@@ -162,3 +162,8 @@ def test_one_outlier_among_many_varied_runs_is_not_significant():
 def test_many_strata_of_outcomes_get_the_exact_test():
     strata = [([True], [False])] * 300 + [([False], [True])] * 240
     assert within(Rate(), *strata).p_value == approx(stats.binomtest(240, 540).pvalue)
+
+
+def test_uneven_weights_leave_a_constant_as_it_is():
+    found = within(Sum(), ([5] * 2, [5] * 7), ([5] * 3, [5] * 4), ([5], [5] * 9))
+    assert (found.value, found.baseline_value, found.difference) == (5, 5, 0)

@@ -7,12 +7,9 @@ from eval_metrics.analysis.comparison.comparing import (
     power_notices,
 )
 from eval_metrics.analysis.comparison.result import Comparison, Difference
-from eval_metrics.analysis.comparison.strata import STRATA_FIELDS, strata_fields
-
-SIGNIFICANCE = 0.05
+from eval_metrics.analysis.comparison.strata import STRATA_FIELDS
 
 __all__ = [
-    "SIGNIFICANCE",
     "STRATA_FIELDS",
     "Comparison",
     "Difference",
@@ -20,5 +17,4 @@ __all__ = [
     "compare_in",
     "compared_columns",
     "power_notices",
-    "strata_fields",
 ]

@@ -1,6 +1,6 @@
 """Which runs are like for like: those of the same task, in the same conditions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,16 +8,12 @@ import numpy as np
 
 from eval_metrics.columns.columns import Array, combinations
 from eval_metrics.columns.filter.labels import sort_keys
-from eval_metrics.engine.cohorts import Cohorts, field_names, labels_of
+from eval_metrics.engine.cohorts import Cohorts, labels_of
 from eval_metrics.engine.study import Study
 from eval_metrics.stats.sums import Groups
 
 # Besides the task, runs are compared within these by default, where they are recorded.
 STRATA_FIELDS = ("experiment_id", "fault_kind", "stage")
-
-
-def strata_fields(within: str | Iterable[str] | None, by: str) -> tuple[str, ...]:
-    return tuple(name for name in field_names(within) if name not in ("none", by))
 
 
 @dataclass(frozen=True)

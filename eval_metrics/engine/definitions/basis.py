@@ -1,5 +1,6 @@
 """What a user's metric observes, and which runs it is measured on."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -49,7 +50,7 @@ class Defined(OverRuns):
 
     name: str = ""
     terms: Sequence[Term] = ()
-    stored: Mapping[str, str] | None = None
+    stored: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
     @classmethod
     def of(cls, name: str, terms: Sequence[Term], facts: Mapping[str, str]) -> "Defined":
@@ -66,7 +67,7 @@ class Defined(OverRuns):
 
     def columns(self, evidence: Evidence) -> Columns:
         columns = super().columns(evidence).columns
-        return Columns({name: columns[source] for name, source in (self.stored or {}).items()})
+        return Columns({name: columns[source] for name, source in self.stored.items()})
 
     def observations(self, kind: Kind, evidence: Evidence) -> Observations:
         """A run that a term's scope leaves out need not record that term's value."""
@@ -75,11 +76,10 @@ class Defined(OverRuns):
         measured = np.ones(count, bool)
         doubts: dict[str, Array] = {}
         for term, in_scope in zip(self.terms, covered, strict=True):
-            needed = dict.fromkeys(term.value_fields, in_scope) | dict.fromkeys(
-                term.scope_fields, True
-            )
+            needed = dict.fromkeys(term.value_fields, in_scope)
+            needed |= dict.fromkeys(term.scope_fields, np.ones(count, bool))
             for field, where in needed.items():
-                measured &= runs.columns[field].recorded | np.logical_not(where)
+                measured &= runs.columns[field].recorded | ~where
                 if (blank := self._unexplained_blanks(runs, field) & where).any():
                     doubts[_blank_doubt(field)] = blank | doubts.get(_blank_doubt(field), False)
         among = measured & np.logical_or.reduce(covered)

@@ -53,7 +53,8 @@ class Contrast(NamedTuple):
 
     @property
     def difference(self) -> float:
-        return self.value - self.baseline_value
+        is_rounding = math.isclose(self.value, self.baseline_value, rel_tol=1e-15)
+        return 0.0 if is_rounding else self.value - self.baseline_value
 
     @property
     def effect(self) -> float:

@@ -151,4 +151,6 @@ def _weighted_ratio(totals: Array, sizes: Array, weights: Array) -> float:
     scale = weights / sizes
     if np.ptp(scale) <= intervals.ROUNDING * scale.max():
         return total(totals) / total(sizes)
-    return total(scale * totals) / total(weights)
+    ratios = totals / sizes
+    lowest = float(ratios.min())  # taken out first, so that equal ratios give just that ratio
+    return lowest + total(weights * (ratios - lowest)) / total(weights)
