@@ -1,22 +1,21 @@
 """Read all of Loom's inputs, and attach the telemetry and the labels to the runs."""
 
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from eval_metrics.columns.builder import Built
-from eval_metrics.columns.columns import Array
 from eval_metrics.columns.types import IDENTIFIER, Type
 from eval_metrics.engine.pack import Pending
-from eval_metrics.errors import InputError, listed, quoted
+from eval_metrics.errors import InputError, listed
 from eval_metrics.loom import labels
 from eval_metrics.loom.benchmarks import read_benchmarks
 from eval_metrics.loom.campaign import Campaign, Tables
 from eval_metrics.loom.checks import campaign_notices, unknown_run_notices
-from eval_metrics.loom.observer.databases import Databases, read_databases
+from eval_metrics.loom.observer.databases import Databases, completed, read_databases
 from eval_metrics.loom.observer.ownership import Ownership
 from eval_metrics.loom.observer.run_index import RunIndex
+from eval_metrics.loom.observer.run_tables import listed_in, run_sources
 from eval_metrics.loom.observer.tables import TELEMETRY
 from eval_metrics.loom.results.reader import Aliases, read_results, with_own_ids
 from eval_metrics.loom.results.stand_ins import without_stand_ins
@@ -24,7 +23,6 @@ from eval_metrics.loom.results.traces import unread_failure_notices
 from eval_metrics.loom.schema import OUTCOME
 from eval_metrics.notices import Notice
 from eval_metrics.runs.fields import PASSED
-from eval_metrics.runs.merge import repeated_rows
 from eval_metrics.runs.reading import Request
 from eval_metrics.runs.runs import Runs
 from eval_metrics.runs.source import Source
@@ -48,11 +46,11 @@ def read_campaign(
     run_columns = {n: kind for n, kind in needs.columns().items() if n not in labels.LABEL_FACTS}
     telemetry = _telemetry_columns(wanted, with_snapshots=wants_labels and bool(labelled))
     databases = read_databases(files.databases, {"runs": run_columns} | telemetry, request)
-    tables = {name: _completed(databases.tables[name], telemetry[name]) for name in telemetry}
+    tables = {name: completed(databases.tables[name], telemetry[name]) for name in telemetry}
     if not sources:
         _require_outcomes(files, databases)
-    if (run_tables := _run_tables(databases, run_columns, aliases)) is not None:
-        sources = [run_tables, *sources]
+    from_databases = run_sources(databases, run_columns, aliases, sources, request)
+    sources = [*from_databases, *sources]
 
     def attach(runs: Runs) -> tuple[Campaign, list[Notice]]:
         labels.add_ground_truth(runs, labelled)
@@ -62,7 +60,7 @@ def read_campaign(
             snapshots = tables.get(labels.SNAPSHOTS) if stored else None
             found += labels.add_label_facts(runs, labelled, snapshots)
         index = RunIndex(runs, aliases)
-        ownership = Ownership(runs, index, files.databases, _listed_in(runs, run_tables))
+        ownership = Ownership(runs, index, files.databases, listed_in(runs, from_databases))
         rows = {name: ownership.attribute(name, tables) for name in wanted}
         layouts = databases.layouts, databases.layout_of
         has_databases = not all(file.is_empty for file in files.databases)
@@ -106,12 +104,6 @@ def _telemetry_columns(wanted: Tables, *, with_snapshots: bool) -> dict[str, dic
     return by_table
 
 
-def _completed(built: Built, types: Mapping[str, Type]) -> Built:
-    absent = types.keys() - built.columns.keys()
-    added = {name: types[name].unrecorded(len(built.file)) for name in absent}
-    return built._replace(columns=built.columns | added)
-
-
 def _require_outcomes(files: "LoomFiles", databases: Databases) -> None:
     """With no run file, the runs must come from the databases."""
     columns = [layout["runs"] for layout in databases.layouts if "runs" in layout]
@@ -122,35 +114,6 @@ def _require_outcomes(files: "LoomFiles", databases: Databases) -> None:
         f"{listed(map(str, databases.paths))}: there is {lack}. "
         "Name an observer's database, or give the outcomes with --runs."
     )
-
-
-def _run_tables(databases: Databases, types: Mapping[str, Type], aliases: Aliases) -> Source | None:
-    """The rows of every database's runs table, as one source."""
-    columns = [layout["runs"] for layout in databases.layouts if "runs" in layout]
-    if not columns:
-        return None
-    present = frozenset().union(*columns, databases.tables["runs"].columns)
-    # A table with no rows still shows which fields it would record.
-    built = _completed(databases.tables["runs"], {k: v for k, v in types.items() if k in present})
-    source = Source(built, databases.paths, offered=present, has_distinct_ids=True)
-    source = with_own_ids(source, aliases)
-    if rows := repeated_rows(source.ids):
-        first, second = map(source.place, rows)
-        where = f"of both {first} and {second}" if first != second else f"of {first} twice"
-        raise InputError(
-            f"The run_id {quoted(source.ids.at(rows[0]))} is in the runs table {where}, so its "
-            "telemetry would count twice. Leave one out."
-        )
-    return source
-
-
-def _listed_in(runs: Runs, run_tables: Source | None) -> Array:
-    """For each run, the database in whose runs table it stands, or -1."""
-    database = np.full(len(runs), -1, np.int32)
-    if run_tables is not None:
-        is_run = runs.of_rows[0] >= 0
-        database[runs.of_rows[0][is_run]] = run_tables.built.file[is_run]
-    return database
 
 
 def _no_runs() -> Source:

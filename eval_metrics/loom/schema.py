@@ -16,7 +16,6 @@ from eval_metrics.columns.types import (
     text_type,
 )
 from eval_metrics.files.documents import parse_json
-from eval_metrics.files.nested import parsed_cell
 from eval_metrics.runs.fields import PASSED, VERDICT
 
 CONFIGURATION = "baseline_or_ablation"
@@ -33,20 +32,19 @@ NOTED_CONTEXTS = {"NOTED_SELECTED": "selected", "NOTED_GROUND_TRUTH": "ground_tr
 OBSERVER, RUNNER, YOU = "the observer", "the runner", "you"
 
 _COMPACT_HASHES = re.compile(r'\["[0-9A-Za-z:]*"(?:,"[0-9A-Za-z:]*")*\]')
+# pandas saves a list in a CSV cell as Python prints it.
+_HASHES_FROM_PANDAS = re.compile(r"\['[0-9A-Za-z:]*'(?:, '[0-9A-Za-z:]*')*\]")
 
 
 def _compact_json(text: str) -> str | None:
     if _COMPACT_HASHES.fullmatch(text):
         return text
-    if not text.strip():
-        return ""
+    if _HASHES_FROM_PANDAS.fullmatch(text):
+        text = text.replace("'", '"')
     try:
-        value = parse_json(text)
+        return json.dumps(parse_json(text), separators=(",", ":")) if text.strip() else ""
     except ValueError:
-        value = parsed_cell(text)  # pandas saves a list as Python spells it
-        if value is None:
-            return None
-    return json.dumps(value, separators=(",", ":"), default=str, skipkeys=True)
+        return None
 
 
 _JSON = text_type("JSON", _compact_json)

@@ -197,3 +197,16 @@ def test_the_same_ids_under_two_names_are_two_runs_with_their_own_telemetry(
     runs = [f"old={old}", f"new={results}"]
     found = by_group("RoutingLatencyP50P95.p50_ns", runs=runs, group_by="system")
     assert found == {"old": 5, "new": 9}
+
+
+def test_a_name_covers_the_runs_tables_too(results, database, tmp_path_factory):
+    database(run("a", end=3), decision(1, 5), name="dbs/a.db")
+    old = shutil.copytree(results, tmp_path_factory.mktemp("old") / "results")
+    database(run("a", end=7), decision(1, 9), name="dbs/a.db")
+    for inside in ("", "dbs/a.db"):
+        runs = [f"old={old / inside}", f"new={results / inside}"]
+        assert counts("system", runs=runs) == {"old": (1, 0, 1), "new": (1, 0, 1)}
+        found = by_group("RoutingLatencyP50P95.p50_ns", runs=runs, group_by="system")
+        assert found == {"old": 5, "new": 9}
+    with pytest.raises(InputError, match="would count twice"):
+        record(results / "dbs", runs=f"new={results / 'runs'}")

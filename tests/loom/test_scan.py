@@ -243,3 +243,8 @@ def test_generated_columns_are_read(tmp_path, storage):
 def test_a_dotted_name_reaches_into_a_json_column(database):
     path = database(run("a", oracle='{"leaks": 0}'), run("b", "fail", oracle='{"leaks": 2.0}'))
     assert by_group("TaskSuccessRate", path, group_by="oracle.leaks") == {"0": 1, "2": 0}
+
+
+def test_a_list_of_hashes_is_read_as_pandas_saves_it(database):
+    path = database(run("a", artifact_hashes="['sha256:1', 'b']"), run("b", "fail"))
+    assert metrics(path)["ArtifactCorrectnessRate"] == 1

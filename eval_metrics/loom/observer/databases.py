@@ -25,23 +25,24 @@ class Databases(NamedTuple):
     """The rows of all the databases, by table, and the columns that each database has.
 
     `layouts` are the distinct ones, and `layout_of` gives each database's place among them.
+    `runs` has the rows of the runs tables, under the NAME of NAME=PATH or else under None.
     """
 
     paths: list[Path]
     layouts: list[Layout]
     layout_of: Array
+    runs: dict[str | None, Built]
     tables: dict[str, Built]
     notices: list[Notice]
 
 
 def read_databases(files: Sequence[DatabaseFile], wanted: Wanted, request: Request) -> Databases:
-    builders = {
-        table: Builder(types, keep_unreadable=table == "runs") for table, types in wanted.items()
-    }
+    builders = {table: Builder(types) for table, types in wanted.items() if table != "runs"}
+    of_runs: dict[str | None, Builder] = {}
     layouts: list[Layout] = []
     linked, views = [], []
     known_columns: dict[bytes, TableColumns] = {}
-    for at, (path, _, is_empty, *_) in enumerate(files):
+    for at, (path, _, is_empty, system, _) in enumerate(files):
         if is_empty:
             layouts.append({})
             request.advance(1)
@@ -51,12 +52,15 @@ def read_databases(files: Sequence[DatabaseFile], wanted: Wanted, request: Reque
             stored = filter(scanner.is_stored.get, wanted)
             layout = {name: scanner.columns(name).names for name in stored}
             _check_runs_table(path, scanner, layout)
+            if "runs" in layout and system not in of_runs:
+                of_runs[system] = Builder(wanted["runs"], keep_unreadable=True)
             for table, present in layout.items():
+                builder = of_runs[system] if table == "runs" else builders[table]
                 selection = TableRequest((), keep=wanted[table]).select(sorted(present))
                 if request.digests:
                     request.digests.add_table(path, table, selection.sources)
                 for chunk in scanner.chunks(table, selection.sources) if selection.sources else ():
-                    builders[table].add(at, _with_dotted_names(chunk, selection))
+                    builder.add(at, _with_dotted_names(chunk, selection))
                 request.advance(1 / len(layout))
         layouts.append(layout)
         views += [
@@ -67,7 +71,16 @@ def read_databases(files: Sequence[DatabaseFile], wanted: Wanted, request: Reque
     tables = {table: builder.build() for table, builder in builders.items()}
     layout_of, distinct = factorize([tuple(layout.items()) for layout in layouts])
     paths = [file.path for file in files]
-    return Databases(paths, list(map(dict, distinct)), layout_of, tables, _notices(linked, views))
+    runs = {system: builder.build() for system, builder in of_runs.items()}
+    notices = _notices(linked, views)
+    return Databases(paths, list(map(dict, distinct)), layout_of, runs, tables, notices)
+
+
+def completed(built: Built, types: Mapping[str, Type]) -> Built:
+    """The rows, with an unrecorded column for each of these that no database had."""
+    absent = types.keys() - built.columns.keys()
+    added = {name: types[name].unrecorded(len(built.file)) for name in absent}
+    return built._replace(columns=built.columns | added)
 
 
 def _with_dotted_names(chunk: Chunk, selection: Selection) -> Chunk:

@@ -65,7 +65,7 @@ def read_results(files: ResultFiles, system: str | None, request: Request) -> Re
     if mentions:
         sources.append(_filling_in(mentions, request))
     if system is not None:
-        sources = [_of_system(source, system, request) for source in sources]
+        sources = [of_system(source, system, request) for source in sources]
     empty = [path for path in tables.empty if path not in names and path.parent.name == "runs"]
     traces = empty_file_notices(empty) + unread_notices(without_ids, files.unread)
     return Results(sources, aliases, tables.notices + traces)
@@ -94,7 +94,8 @@ def _with_column(source: Source, name: str, column: Column) -> Source:
     return replace(source, built=built, offered=source.offered | {name})
 
 
-def _of_system(source: Source, system: str, request: Request) -> Source:
+def of_system(source: Source, system: str, request: Request) -> Source:
+    """The source, with its runs kept apart under the NAME of NAME=PATH."""
     column = request.needs.schema.type_of("system").parse(Cells.of([system] * len(source)))
     return replace(_with_column(source, "system", column), namespace=system)
 
