@@ -19,7 +19,7 @@ _WHEN_NONE = {
 
 
 @dataclass(frozen=True)
-class Change:
+class Discrepancy:
     """Something that keeps a report from being verified. `path` is from the report's folder."""
 
     kind: Literal["input", "file", "cell"]
@@ -42,7 +42,7 @@ class Verification(Result):
 
     inputs: int
     files: int
-    changes: list[Change]
+    changes: list[Discrepancy]
     revised: list[Revision] = field(default_factory=list)
 
     @property

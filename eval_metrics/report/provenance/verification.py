@@ -15,7 +15,7 @@ from eval_metrics.report.page import INDEX
 from eval_metrics.report.provenance.digests import digests_of
 from eval_metrics.report.provenance.manifest import Manifest, digest, parts_read
 from eval_metrics.report.provenance.mismatches import TOLERANCE, Sheet, in_lines, in_sheet
-from eval_metrics.report.provenance.outcome import Change, Revision, Verification
+from eval_metrics.report.provenance.outcome import Discrepancy, Revision, Verification
 from eval_metrics.report.provenance.version_1 import migration
 from eval_metrics.report.texts import text_files
 from eval_metrics.version import __version__
@@ -34,7 +34,7 @@ def verify(directory: StrPath, *, progress: OnProgress | None = None) -> Verific
         if name not in files or digest(files[name]) != stored
     }
     inputs = _changed_inputs(manifest)
-    found: list[Change | Revision] = []
+    found: list[Discrepancy | Revision] = []
     try:
         sources = migration.sources(manifest) if is_migrated else manifest.sources
         contents = compute(sources, _layout(manifest), progress)
@@ -50,9 +50,9 @@ def verify(directory: StrPath, *, progress: OnProgress | None = None) -> Verific
             inputs = dict(_newly_read(manifest, contents)) | inputs
             found += _compare(manifest, _expected(manifest, contents, files, edits, inputs), files)
     changes = [
-        *(Change("input", name, inputs[name]) for name in sorted(inputs)),
-        *(Change("file", name, message) for name, message in edits.items()),
-        *(each for each in found if isinstance(each, Change)),
+        *(Discrepancy("input", name, inputs[name]) for name in sorted(inputs)),
+        *(Discrepancy("file", name, message) for name, message in edits.items()),
+        *(each for each in found if isinstance(each, Discrepancy)),
     ]
     revised = [each for each in found if isinstance(each, Revision)]
     return Verification(len(manifest.inputs), len(manifest.outputs), changes, revised)
@@ -128,19 +128,19 @@ def _expected(
 
 def _compare(
     manifest: Manifest, expected: Mapping[str, bytes], files: Mapping[str, bytes]
-) -> Iterator[Change]:
+) -> Iterator[Discrepancy]:
     for name, message in manifest.unmatched_files(expected):
-        yield Change("file", name, message)
+        yield Discrepancy("file", name, message)
     for name in expected:
         if name not in files or files[name] == expected[name]:
             continue
         if name.endswith(".csv"):
             stored, now = Sheet.parse(files[name]), Sheet.parse(expected[name])
             if manifest.tool_version == __version__ and stored.header != now.header:
-                yield Change("cell", name, "its columns are not those that the inputs give")
+                yield Discrepancy("cell", name, "its columns are not those that the inputs give")
                 continue
             is_edited = digest(files[name]) != manifest.outputs[name]
             found = in_sheet(stored, now, 0 if is_edited else TOLERANCE)
         else:
             found = in_lines(files[name], expected[name])
-        yield from (Change("cell", name, mismatch.message) for mismatch in found)
+        yield from (Discrepancy("cell", name, mismatch.message) for mismatch in found)

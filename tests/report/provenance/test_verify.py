@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from eval_metrics.packs import InputOptions
-from eval_metrics.report import Change, Verification, build
+from eval_metrics.report import Discrepancy, Verification, build
 from eval_metrics.runs.digests import Digests
 from tests.report.support import FIGURE, TABLE, edit, read_rows, text, write_runs
 
@@ -220,7 +220,7 @@ def test_it_is_a_gate_in_every_format(report, cli):
 
 
 def test_only_the_first_changes_of_a_kind_are_printed():
-    changes = [Change("cell", "t.csv", f"row {at}") for at in range(22)]
+    changes = [Discrepancy("cell", "t.csv", f"row {at}") for at in range(22)]
     *_, last, rest = Verification(1, 1, changes).to_text().splitlines()
     assert (last, rest) == (
         "FAIL cell t.csv: row 19",

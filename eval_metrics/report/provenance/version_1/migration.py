@@ -11,7 +11,7 @@ from eval_metrics.report.contents import Contents
 from eval_metrics.report.exhibits.sheets import sheet
 from eval_metrics.report.provenance.manifest import MANIFEST, Manifest
 from eval_metrics.report.provenance.mismatches import TOLERANCE, Sheet, in_sheet
-from eval_metrics.report.provenance.outcome import Change, Revision
+from eval_metrics.report.provenance.outcome import Discrepancy, Revision
 from eval_metrics.report.provenance.sources import Sources
 from eval_metrics.report.provenance.version_1 import revisions
 from eval_metrics.report.provenance.version_1.digests import Digester, has_second_header
@@ -62,7 +62,7 @@ def compare(
     files: Mapping[str, bytes],
     edited: Collection[str],
     inputs_have_changed: bool,
-) -> Iterator[Change | Revision]:
+) -> Iterator[Discrepancy | Revision]:
     """A difference is a revision only if nothing was changed and a correction bears on it."""
     expected = {f"{each.stem}.csv": encoded(sheet(each)) for each in contents.exhibits}
     own_metrics, _ = definitions(manifest.sources)
@@ -74,7 +74,7 @@ def compare(
 
     for name, message in manifest.unmatched_files(expected):
         if inputs_have_changed:
-            yield Change("file", name, message)
+            yield Discrepancy("file", name, message)
         else:
             yield Revision(name, message, revisions.reason_for_file(name, contents.skipped))
     for name in filter(files.__contains__, expected):
@@ -88,4 +88,4 @@ def compare(
             if reason and not inputs_have_changed and name not in edited:
                 yield Revision(name, mismatch.message, reason)
             else:
-                yield Change("cell", name, mismatch.message)
+                yield Discrepancy("cell", name, mismatch.message)
