@@ -1,6 +1,7 @@
 """Fonts for drawn text: Matplotlib's own, and the system's for the letters that those lack."""
 
 import atexit
+import os
 import string
 from collections.abc import Iterable
 from functools import cache
@@ -18,7 +19,7 @@ _BUNDLED = {
     SANS: ("DejaVu Sans", "DejaVuSans.ttf", "DejaVuSans-Bold.ttf"),
     SERIF: ("STIXGeneral", "STIXGeneral.ttf", "STIXGeneralBol.ttf"),
 }
-_GENERIC = {SANS: ["sans-serif"], SERIF: ["Times New Roman", "serif"]}
+_GENERIC = {SANS: "sans-serif", SERIF: "serif"}
 # The serif's letters are smaller at the same size.
 _ENLARGEMENT = {SANS: 1.0, SERIF: 1.15}
 _COMMON = frozenset(string.ascii_letters + string.digits + string.punctuation + " −×µ†‡§…–")
@@ -30,8 +31,7 @@ class Fonts:
     def __init__(self, style: str, texts: Iterable[str]) -> None:
         family, *names = _BUNDLED[style]
         self._style, self._families = style, [family]
-        self._files = [Path(get_data_path(), "fonts", "ttf", name) for name in names]
-        self._widths: dict[tuple[str, bool], float] = {}
+        self._files = [os.path.join(get_data_path(), "fonts", "ttf", name) for name in names]
         letters = set("".join(texts)) - _COMMON
         self._is_common = not letters
         self.missing = {letter for letter in letters if not _has(family, letter)}
@@ -46,40 +46,49 @@ class Fonts:
         """Publishers ask for TrueType. Other fonts may have outlines that only Type 3 can embed."""
         rcParams["pdf.fonttype"] = 42 if len(self._families) == 1 else 3
         rcParams["svg.fonttype"] = "none"
+        rcParams["font.sans-serif"] = [_BUNDLED[SANS][0]]
+        rcParams["font.serif"] = [_BUNDLED[SERIF][0], "Times New Roman"]
         rcParams["text.hinting"] = "no_hinting"
 
     def properties(self, size: float, *, bold: bool = False) -> FontProperties:
         size *= _ENLARGEMENT[self._style]
         weight = "bold" if bold else "normal"
+        generic = _GENERIC[self._style]
         if not self._is_common:
-            generic = _GENERIC[self._style][-1]
             return FontProperties(family=[*self._families, generic], weight=weight, size=size)
         # The family is for an SVG's viewer. Matplotlib itself draws from the file.
-        families, file = self._families + _GENERIC[self._style], self._files[bold]
-        return FontProperties(family=families, weight=weight, size=size, fname=_cut_down(file))
+        file = _cut_down(self._files[bold])
+        return FontProperties(family=[generic], weight=weight, size=size, fname=file)
 
     def drawable(self, text: str) -> str:
         """A letter that no font has is spelt out: empty boxes would all look alike."""
+        if not self.missing:
+            return text
         return "".join(f"[U+{ord(c):04X}]" if c in self.missing else c for c in text)
 
     def width(self, text: str, size: float, *, bold: bool = False) -> float:
         """In points."""
-        ems = sum(self._width_of(letter, bold) for letter in self.drawable(text))
+        ems = sum(_advance(self._file_with(c, bold), c) for c in self.drawable(text))
         return size * _ENLARGEMENT[self._style] * ems
 
-    def _width_of(self, letter: str, bold: bool) -> float:
-        if (letter, bold) not in self._widths:
-            family = next((each for each in self._families if _has(each, letter)), None)
-            is_bundled = family in (None, self._families[0])
-            font = get_font(self._files[bold] if is_bundled else _file_of(family))
-            font.set_size(100, 72)
-            self._widths[letter, bold] = font.load_char(ord(letter)).linearHoriAdvance / 2**16 / 100
-        return self._widths[letter, bold]
+    def _file_with(self, letter: str, bold: bool) -> str:
+        bundled, *others = self._families
+        if others and not _has(bundled, letter):
+            return _file_of(next(each for each in others if _has(each, letter)))
+        return self._files[bold]
 
 
-def _cut_down(file: Path) -> Path:
+@cache
+def _advance(file: str, letter: str) -> float:
+    """In ems."""
+    font = get_font(file)
+    font.set_size(100, 72)
+    return font.load_char(ord(letter)).linearHoriAdvance / 2**16 / 100
+
+
+def _cut_down(file: str) -> Path:
     """The font with only the common letters. Embedding a whole one is half of a figure's time."""
-    if not (small := _scratch_folder() / file.name).exists():
+    if not (small := _scratch_folder() / os.path.basename(file)).exists():
         options = subset.Options(glyph_names=True, layout_features=[], hinting=False)
         options.drop_tables += ["FFTM", "GDEF", "GPOS", "GSUB", "MATH", "kern"]
         subsetter = subset.Subsetter(options)

@@ -38,7 +38,6 @@ def _numbers(exhibit: Exhibit, entry: Entry) -> Iterator[tuple[str, str]]:
         entry.compared,
     )
     symbol = "pp" if compared and quantity.symbol == PERCENT else quantity.symbol
-    cell = quantity.cell(entry)
     yield f"{group}/n", str(entry.cohort.runs)
     if entry.cohort.tasks is not None:
         yield f"{group}/tasks", str(entry.cohort.tasks)
@@ -46,9 +45,10 @@ def _numbers(exhibit: Exhibit, entry: Entry) -> Iterator[tuple[str, str]]:
         yield f"{group}/errors", str(entry.cohort.errors)
     if entry.ranks:
         yield f"{group}/rank", "--".join(map(str, dict.fromkeys(entry.ranks)))
-    yield key, _amount(cell.text, symbol)
+    yield key, _amount(exhibit.cell(entry).text, symbol)
     if entry.method:
-        low, high = cell.interval.strip("[]").split(", ") if cell.interval else (NULL, NULL)
+        interval = quantity.cell(entry, with_interval=True).interval
+        low, high = interval.strip("[]").split(", ") if interval else (NULL, NULL)
         yield f"{key}/low", _amount(low, symbol)
         yield f"{key}/high", _amount(high, symbol)
     if entry.n is not None:

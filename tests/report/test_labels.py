@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.text import Text
 
 from eval_metrics.present import fonts
 from tests.report.support import FIGURE, TABLE, read_rows, text, write_runs
@@ -85,7 +86,7 @@ def test_no_text_in_a_figure_overlaps_or_is_cut_off(hostile, report, monkeypatch
 
     def measure(figure, _):
         FigureCanvasAgg(figure).draw()
-        boxes[:] = [figure.bbox, *(each.get_window_extent() for each in figure.texts)]
+        boxes[:] = [figure.bbox, *(each.get_window_extent() for each in figure.findobj(Text))]
         return b""
 
     monkeypatch.setattr("eval_metrics.report.figures.drawing.saved", measure)

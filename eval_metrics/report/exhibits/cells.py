@@ -24,7 +24,7 @@ FOOTNOTES = {
 
 
 def cell_of(exhibit: Exhibit, entry: Entry, link: Link) -> Cell:
-    cell = replace(exhibit.quantity(entry).cell(entry), link=link(entry))
+    cell = replace(exhibit.cell(entry), link=link(entry))
     # Other tables have a column for the errors.
     marks = ERRORS_MARK if exhibit.item.columns_by and entry.cohort.errors else ""
     if entry.null:
@@ -32,12 +32,7 @@ def cell_of(exhibit: Exhibit, entry: Entry, link: Link) -> Cell:
     marks += DRY_RUN_MARK if entry.has_dry_runs else ""
     if not entry.compared and entry.behind and entry.behind.runs < entry.cohort.runs:
         marks += _PARTIAL_MARK
-    return replace(
-        cell,
-        interval=cell.interval if exhibit.item.prints_interval(entry.column) else "",
-        marks=marks,
-        emphasis=entry.standing,
-    )
+    return replace(cell, marks=marks, emphasis=entry.standing)
 
 
 def flag_of(cohorts: Sequence[Census]) -> str:

@@ -93,7 +93,7 @@ def _reading_notes(exhibit: Exhibit, entries: list[Entry], rows: Sequence[Row]) 
     yield from interval_notes(exhibit, rows)
     yield exhibit.scope.test_note
     if any(_excludes_zero(entry) and not entry.is_shown for entry in entries):
-        yield "Intervals are not adjusted, so one may exclude 0 by chance: go by the verdict."
+        yield "The test is stricter than an interval, which may exclude 0: go by the verdict."
 
 
 def _excludes_zero(entry: Entry) -> bool:

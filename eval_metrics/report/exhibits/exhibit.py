@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 
 from eval_metrics.notices import Notice
+from eval_metrics.present.table import Cell
 from eval_metrics.report.exhibits.entries import Census, Entry
 from eval_metrics.report.exhibits.quantities import Quantity
-from eval_metrics.report.layout.items import Item
+from eval_metrics.report.layout.items import TABLE, Item
 
 
 class CannotFillError(Exception):
@@ -70,6 +71,11 @@ class Exhibit:
 
     def quantity(self, entry: Entry) -> Quantity:
         return self.quantities[entry.column.name]
+
+    def cell(self, entry: Entry) -> Cell:
+        """The number as it is printed, in a table, a figure and a macro alike."""
+        with_interval = self.kind == TABLE and self.item.prints_interval(entry.column)
+        return self.quantity(entry).cell(entry, with_interval=with_interval)
 
     def label(self, entry: Entry, fields: tuple[str, ...]) -> str:
         return self.item.style.group_label(fields, entry.key(fields))

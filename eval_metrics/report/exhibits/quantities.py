@@ -48,10 +48,10 @@ class Quantity:
     def scaled(self, value: float | None) -> float | None:
         return None if value is None else value * self.format.scale
 
-    def cell(self, entry: Entry) -> Cell:
-        """The value and its interval, as a table prints them."""
-        signed = entry.compared is not None
-        return self.format.cell(entry.value, entry.low, entry.high, signed=signed)
+    def cell(self, entry: Entry, *, with_interval: bool) -> Cell:
+        """The value and its interval, which have the decimals that tell its bounds apart."""
+        bounds = (entry.low, entry.high) if with_interval else (None, None)
+        return self.format.cell(entry.value, *bounds, signed=entry.compared is not None)
 
 
 def quantities_of(entries: Sequence[Entry], style: Style) -> dict[str, Quantity]:

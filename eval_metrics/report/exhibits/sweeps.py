@@ -31,7 +31,7 @@ def measure_sweep(study: Study, item: Item) -> list[Measured]:
             assert isinstance(basis, Swept)
             points = basis.points(study.evidence)
             if not points:
-                raise CannotFillError(f"It has no values: {basis.cause(study.evidence).remedy}")
+                raise CannotFillError("No --bench file is a sweep.")
             least = dict(zip(basis.fields, min(points, key=_as_numbers), strict=True))
             fixed = {name: value for name, value in least.items() if name not in varied}
             held |= dict.fromkeys(fixed.items())

@@ -93,7 +93,9 @@ def _in_column_order(exhibit: Exhibit) -> list[Entry]:
 
 def _title(exhibit: Exhibit, entry: Entry) -> str:
     name, columns_by = exhibit.quantity(entry).name, exhibit.item.columns_by
-    return f"{name} for {exhibit.label(entry, columns_by)}" if columns_by else name
+    if columns_by and has_values(each for each in exhibit.printed if each.column == entry.column):
+        return f"{name} for {exhibit.label(entry, columns_by)}"
+    return name
 
 
 def _heading(exhibit: Exhibit, entry: Entry) -> Heading:

@@ -5,9 +5,11 @@ from functools import partial
 from typing import Any
 
 from matplotlib.artist import Artist
+from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, BboxTransformTo, ScaledTranslation
 
 from eval_metrics.present.fonts import Fonts
@@ -23,6 +25,8 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#
 _SHAPES = "osD^vP"
 _DASHES = ("solid", (0, (3, 1.5)), (0, (1, 1.5)), (0, (4, 1.5, 1, 1.5)))
 
+_SHARE_BEFORE = {"left": 0, "center": 0.5, "right": 1}
+
 Position = tuple[float, float]
 
 
@@ -32,6 +36,21 @@ def colour_of(series: Series) -> str:
 
 def dashes_of(series: Series) -> Any:
     return _DASHES[series.dashes % len(_DASHES)]
+
+
+class _Line(Text):
+    """A line of text whose width, in points, is known. Measuring it again would double its cost."""
+
+    width: float
+
+    def draw(self, renderer: RendererBase) -> None:
+        x, y = self.get_transform().transform(self.get_position())
+        x -= self.width * self.figure.dpi / 72 * _SHARE_BEFORE[self.get_horizontalalignment()]
+        if renderer.flipy():
+            y = renderer.get_canvas_width_height()[1] - y
+        context = renderer.new_gc()
+        context.set_foreground(self.get_color())
+        renderer.draw_text(context, x, y, self.get_text(), self.get_fontproperties(), 0, mtext=self)
 
 
 class Canvas:
@@ -55,14 +74,11 @@ class Canvas:
         return wrap(text, limit, partial(self.fonts.width, size=size))
 
     def write(self, x: float, middle: float, text: str, size: float, **style: Any) -> None:
-        self.figure.text(
-            x,
-            middle + 0.35 * size,
-            self.fonts.drawable(text),
-            fontproperties=self.fonts.properties(size),
-            transform=self._points,
-            **style,
-        )
+        font, baseline = self.fonts.properties(size), middle + 0.35 * size
+        line = _Line(x, baseline, self.fonts.drawable(text), fontproperties=font, **style)
+        line.width = self.fonts.width(text, size)
+        line.set_transform(self._points)
+        self.figure.add_artist(line)
 
     def paragraph(
         self, left: float, top: float, width: float, text: str, size: float, **style: Any

@@ -18,7 +18,7 @@ def point_of(exhibit: Exhibit, entry: Entry) -> Point:
     if entry.null:
         return Point(None, text=_GAPS[entry.null.reason])
     quantity = exhibit.quantity(entry)
-    text = quantity.cell(entry).text
+    text = exhibit.cell(entry).text
     if entry.is_shown:
         text += SHOWN_MARK
     if entry.has_dry_runs:
