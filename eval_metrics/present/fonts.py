@@ -3,8 +3,10 @@
 import atexit
 import os
 import string
+from base64 import b64encode
 from collections.abc import Iterable
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -33,8 +35,8 @@ class Fonts:
         self._style, self._families = style, [family]
         self._files = [os.path.join(get_data_path(), "fonts", "ttf", name) for name in names]
         letters = set("".join(texts)) - _COMMON
-        self._is_common = not letters
         self.missing = {letter for letter in letters if not _has(family, letter)}
+        self._letters = "".join(sorted(_COMMON | letters - self.missing))
         for other in _installed() if self.missing else ():
             if drawn := {letter for letter in self.missing if _has(other, letter)}:
                 self._families.append(other)
@@ -54,11 +56,17 @@ class Fonts:
         size *= _ENLARGEMENT[self._style]
         weight = "bold" if bold else "normal"
         generic = _GENERIC[self._style]
-        if not self._is_common:
+        if len(self._families) > 1:
             return FontProperties(family=[*self._families, generic], weight=weight, size=size)
         # The family is for an SVG's viewer. Matplotlib itself draws from the file.
-        file = _cut_down(self._files[bold])
+        file = _cut_down(self._files[bold], self._letters)
         return FontProperties(family=[generic], weight=weight, size=size, fname=file)
+
+    def embedded_in(self, svg: bytes) -> bytes:
+        """The SVG with the bundled font inside it. A viewer's own would not fit the layout."""
+        font = b64encode(_cut_down(self._files[0], self._letters).read_bytes()).decode()
+        face = f"font-family: '{self._families[0]}'; src: url(data:font/ttf;base64,{font})"
+        return svg.replace(b"</style>", f" @font-face {{{face}}}</style>".encode(), 1)
 
     def drawable(self, text: str) -> str:
         """A letter that no font has is spelt out: empty boxes would all look alike."""
@@ -86,13 +94,14 @@ def _advance(file: str, letter: str) -> float:
     return font.load_char(ord(letter)).linearHoriAdvance / 2**16 / 100
 
 
-def _cut_down(file: str) -> Path:
-    """The font with only the common letters. Embedding a whole one is half of a figure's time."""
-    if not (small := _scratch_folder() / os.path.basename(file)).exists():
+def _cut_down(file: str, letters: str) -> Path:
+    """The font with only these letters. Embedding a whole one is half of a figure's time."""
+    name = sha256(ascii((file, letters)).encode()).hexdigest()
+    if not (small := _scratch_folder() / f"{name}.ttf").exists():
         options = subset.Options(glyph_names=True, layout_features=[], hinting=False)
         options.drop_tables += ["FFTM", "GDEF", "GPOS", "GSUB", "MATH", "kern"]
         subsetter = subset.Subsetter(options)
-        subsetter.populate(text="".join(_COMMON))
+        subsetter.populate(text=letters)
         small.parent.mkdir(mode=0o700, exist_ok=True)
         with subset.load_font(file, options) as font:
             subsetter.subset(font)

@@ -29,7 +29,8 @@ def figure_files(exhibit: Exhibit) -> tuple[dict[str, bytes], set[str]]:
         fonts = Fonts(exhibit.item.font, [footer, *_texts(plots)])
         fonts.set_embedding()
         figure = _draw(plots, footer, fonts, full_width=exhibit.item.full_width)
-        return {suffix: saved(figure, suffix) for suffix in FORMATS}, fonts.missing
+        files = {suffix: saved(figure, suffix) for suffix in FORMATS}
+        return files | {"svg": fonts.embedded_in(files["svg"])}, fonts.missing
 
 
 def _texts(plots: Sequence[Plot]) -> Iterator[str]:

@@ -142,6 +142,7 @@ def test_full_width_and_a_serif_font(report):
     assert r"\begin{figure}" in text("out/figures/f.tex")
     report('font = "serif"' + FIGURE + 'width = "full"', "--overwrite")
     assert (Drawing(SVG).width, "DejaVu Sans" in text(SVG)) == (496, False)
+    assert "@font-face {font-family: 'STIXGeneral'; src: url(data:" in text(SVG)
     assert r"\begin{figure*}" in text("out/figures/f.tex")
 
 
