@@ -88,7 +88,7 @@ def test_the_lowest_time_is_the_best_and_equal_values_have_none(report):
     ]
     write_runs("runs.csv", rows)
     report(TIME.replace('["', '["TaskSuccessRate", "') + PLAIN)
-    assert [row[2:] for row in rows_of("t")[1:]] == [["100", "9.004"], ["100", "**1.004**"]]
+    assert [row[2:] for row in rows_of("t")[1:]] == [["100", "9.00"], ["100", "**1.00**"]]
 
 
 def test_unequal_mixes_of_tasks_get_a_warning_and_no_bold(report):
