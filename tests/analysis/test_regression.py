@@ -116,3 +116,12 @@ def test_a_mistake_in_the_options_is_named(side, options, cause):
     path = side("runs", "10")
     with pytest.raises(InputError, match=cause):
         gate(path, **{"against": path} | options)
+
+
+def test_tasks_are_paired_within_each_experiment(file):
+    def results(name, passes_in_e1):
+        rows = f"E1,t,{passes_in_e1}\nE3,t,false\n"
+        return file(name, f"experiment_id,task_id,passed\n{rows}")
+
+    verdict = gate(results("new.csv", False), against=results("old.csv", True))
+    assert (verdict.missing, verdict.broke, verdict.changes[0].difference) == ([], ["t"], -0.5)

@@ -125,7 +125,7 @@ class Pairing:
         sides = [side.labels(field) for side in (self.new, self.old)]
         if not all(labels.filled.any() for labels in sides):
             return Texts.unrecorded(sum(map(len, sides)))
-        return one_spelling(field, _joined(sides))
+        return one_spelling(field, _joined(sides).distinct())
 
     def sample(self, metric: Metric) -> Sample:
         """The observations of both sides. The old side's cohorts follow the new side's."""
