@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any, Unpack
 
 from eval_metrics.analysis import defaults
-from eval_metrics.analysis.gating.pairing import Side
 from eval_metrics.analysis.gating.regression import Tolerance, check_regression
 from eval_metrics.analysis.gating.requirements import Demand, check_requirements
+from eval_metrics.analysis.gating.sides import ResultSide
 from eval_metrics.analysis.gating.verdict import Strictness, Verdict
 from eval_metrics.columns.filter import condition as filtering
 from eval_metrics.engine.cohorts import field_names
@@ -56,11 +56,11 @@ def gate(
     tolerance = Tolerance(margin, max_broke, confidence)
     tolerance.check(columns)
     compared = metrics_of(columns) or defaults.headline_metrics(files.registry)
-    fields = [*query.group_by, *by_fields, *defaults.design_fields(files.registry), "outage"]
+    fields = [*query.group_by, *by_fields, *defaults.design_fields(files.registry)]
     old_files = find_inputs(with_other_runs(inputs, against))
-    old = Side.of(Study(old_files, compared, fields, [query.condition]), query, by_fields)
+    old = ResultSide.of(Study(old_files, compared, fields, [query.condition]), query, by_fields)
     study = Study(files, [*compared, *required], fields, [query.condition], progress=progress)
-    new = Side.of(study, query, by_fields)
+    new = ResultSide.of(study, query, by_fields)
     if not columns:
         choices = {defaults.headline(s.study, s.all_runs.selected).name for s in (new, old)}
         columns = [files.registry.column(choices.pop() if len(choices) == 1 else defaults.SCORE)]

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eval_metrics.analysis.design import mixed_version_notices
-from eval_metrics.analysis.gating.pairing import Match, Pairing, Side, TaskChanges, match_cohorts
+from eval_metrics.analysis.gating.pairing import TaskChanges, TaskPairing
+from eval_metrics.analysis.gating.sides import Counterparts, ResultSide, match_cohorts
 from eval_metrics.analysis.gating.verdict import Change, Finding, Strictness, Verdict
 from eval_metrics.engine.coverage import coverage_notices, summarise_nulls
 from eval_metrics.engine.estimates import Estimates
@@ -41,7 +42,11 @@ class Tolerance:
 
 
 def check_regression(
-    new: Side, old: Side, columns: list[MetricColumn], tolerance: Tolerance, strictness: Strictness
+    new: ResultSide,
+    old: ResultSide,
+    columns: list[MetricColumn],
+    tolerance: Tolerance,
+    strictness: Strictness,
 ) -> Verdict:
     if not old.all_runs.sizes.any():
         raise InputError(
@@ -50,7 +55,7 @@ def check_regression(
     if not new.all_runs.sizes.any():
         nothing = Finding({}, "the new result has runs", "", 0, None, ["no run is selected"], "")
         return Verdict([nothing], int(new.all_runs.errors.sum()), new.notices, [])
-    pairing, matches = Pairing(new, old), match_cohorts(new, old)
+    pairing, matches = TaskPairing(new, old), match_cohorts(new, old)
     tasks = [pairing.changes(match) for match in matches]
     compared, estimates = [], []
     for column in columns:
@@ -94,7 +99,7 @@ def check_regression(
 
 
 def _contrasts(
-    pairing: Pairing, column: MetricColumn, matches: list[Match], confidence: float
+    pairing: TaskPairing, column: MetricColumn, matches: list[Counterparts], confidence: float
 ) -> list[Contrast | None]:
     first_old = len(pairing.new.cohorts)
     pairs = [(each.new, first_old + each.old) for each in matches if each.new is not None]
@@ -104,9 +109,9 @@ def _contrasts(
 
 
 def _shortfalls(
-    pairing: Pairing,
+    pairing: TaskPairing,
     of_new: Estimates,
-    matches: list[Match],
+    matches: list[Counterparts],
     tasks: list[TaskChanges],
     strictness: Strictness,
 ) -> list[list[str]]:
@@ -157,7 +162,7 @@ def _finding(
     return Finding(*about, shortfall if holds else [detail, *shortfall], detail, True)
 
 
-def _broke(pairing: Pairing, match: Match, changed: TaskChanges, most: int) -> Finding:
+def _broke(pairing: TaskPairing, match: Counterparts, changed: TaskChanges, most: int) -> Finding:
     sides = pairing.new, pairing.old
     has_verdicts = all(
         np.any(side.study.evidence.runs.columns["passed"].recorded) for side in sides

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Unpack
 
 from eval_metrics.analysis import defaults
-from eval_metrics.analysis.design import design_notices
+from eval_metrics.analysis.design import design_notices, outage_notices, outages
 from eval_metrics.analysis.ranking.boards import Board, Place, boards, on_frontier
 from eval_metrics.analysis.views.ranking import ranking_view
 from eval_metrics.analysis.views.wording import group_name
@@ -110,6 +110,7 @@ def rank(
     estimates = [study.estimate(column.metric, cohorts)]
     notices += coverage_notices(study.evidence, cohorts, estimates)
     notices += design_notices(study, cohorts)
+    notices += outage_notices(int((outages(study) & selected).sum()))
     notices += [notice for board in found for notice in _board_notices(board)]
     if column.metric.higher_is_better is None:
         message = (

@@ -33,12 +33,12 @@ def ranking_view(result: "Ranking") -> View:
     return View("Leaderboard", answer, tables=tables, notes=notes, warnings=result.warnings)
 
 
-def board_answer(board: "Board", column: MetricColumn) -> str:
+def board_answer(board: "Board", column: MetricColumn, form: NumberFormat | None = None) -> str:
     ranked = [row for row in board.rows if row.value is not None]
     if not ranked:
         why = "they have no task in common" if board.runs_left_out else "none has a value"
         return f"The systems cannot be ranked on {column.name}, since {why}."
-    first, form = ranked[0], format_of(column, (row.value for row in ranked))
+    first, form = ranked[0], form or format_of(column, (row.value for row in ranked))
     figure = f"{column.name} {form.text(first.value)}"
     if len(ranked) == 1:
         return f"Only {_name(first)} has a result, with {figure}, so there is nothing to rank."

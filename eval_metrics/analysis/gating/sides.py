@@ -1,0 +1,84 @@
+"""The new result and the old one, and which of their systems answer to each other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from eval_metrics.analysis.design import outages
+from eval_metrics.columns.columns import Array, Texts
+from eval_metrics.columns.filter.labels import comparable
+from eval_metrics.engine.cohorts import Cohorts, labels_of
+from eval_metrics.engine.study import Query, Study
+from eval_metrics.errors import InputError, listed, quoted
+from eval_metrics.notices import Notice
+
+
+@dataclass(frozen=True)
+class ResultSide:
+    """One of the two results, in cohorts by group and then by system.
+
+    `outages` are the selected runs whose call failed. They say nothing of the system, and are in
+    no cohort.
+    """
+
+    study: Study
+    all_runs: Cohorts
+    outages: Array
+    notices: list[Notice]
+
+    @classmethod
+    def of(cls, study: Study, query: Query, by: Sequence[str]) -> "ResultSide":
+        fields = [*query.group_by, *(by or [study.system_field])]
+        selected, notices = study.select(query.condition, fields)
+        lost = selected & outages(study)
+        return cls(study, study.cohorts(selected, fields), lost, study.evidence.notices + notices)
+
+    @cached_property
+    def cohorts(self) -> Cohorts:
+        return self.all_runs.narrowed(~self.outages, self.study.evidence.runs.errored)
+
+    def labels(self, field: str) -> Texts:
+        if field not in self.study.evidence.fields:
+            return Texts.unrecorded(len(self.outages))
+        return labels_of(self.study.evidence, field)
+
+    @property
+    def systems(self) -> list[str]:
+        return list(dict.fromkeys(key[-1] for key in self.all_runs.keys))
+
+
+class Counterparts(NamedTuple):
+    """A cohort of the old side, and that of the new side which answers to it, if there is one."""
+
+    group: dict[str, str]
+    new: int | None
+    old: int
+
+
+def match_cohorts(new: ResultSide, old: ResultSide) -> list[Counterparts]:
+    """Systems are matched by name, unless the old side has only one."""
+    fields, by_name = old.all_runs.fields, len(old.systems) > 1
+
+    def identity(key: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(map(comparable, fields, key if by_name else key[:-1]))
+
+    names = {comparable(fields[-1], name) for name in new.systems}
+    if by_name and names.isdisjoint(comparable(fields[-1], name) for name in old.systems):
+        raise InputError(
+            f"No system of the new result ({listed(map(quoted, new.systems))}) has the name of one "
+            f"in the old ({listed(map(quoted, old.systems))}). Name them alike, with NAME=PATH."
+        )
+    counterparts: dict[tuple[str, ...], list[int | None]] = {}
+    for at, key in enumerate(new.all_runs.keys):
+        counterparts.setdefault(identity(key), []).append(at)
+    shown = len(fields) if by_name or len(new.systems) > 1 else len(fields) - 1
+    matches = []
+    for at, key in enumerate(old.all_runs.keys):
+        if by_name and len(names) == 1 and comparable(fields[-1], key[-1]) not in names:
+            continue
+        found = counterparts.get(identity(key), [])
+        for own in found or [None]:
+            name = key if own is None else new.all_runs.keys[own]
+            matches.append(Counterparts(dict(zip(fields[:shown], name, strict=False)), own, at))
+    return matches
