@@ -21,7 +21,7 @@ from eval_metrics.report.layout.reading import read_layout
 from eval_metrics.report.provenance.sources import Sources
 from eval_metrics.runs.digests import Digests
 
-_MOST_FINDINGS = 4
+_MOST_FINDINGS = 3
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,16 @@ class Contents:
 
     @property
     def findings(self) -> list[str]:
-        """The answer: what the first item that has any findings shows, in its first few parts."""
+        """The answer: who leads in the first ranked item, then the first differences."""
+        ranked: list[list[str]] = []
+        compared: list[list[str]] = []
         for parts in self.filled.values():
-            found = list(dict.fromkeys(f for each in parts for f in each.findings))
-            if more := len(found[_MOST_FINDINGS:]):
-                return [*found[:_MOST_FINDINGS], f"The tables give the answer for {more:,} more."]
-            if found:
-                return found
-        return []
+            if found := [finding for exhibit in parts for finding in exhibit.findings]:
+                (ranked if parts[0].item.baseline is None else compared).append(found)
+        answer = ranked[0][:_MOST_FINDINGS] if ranked else []
+        if ranked and (more := len(ranked[0]) - len(answer)):
+            answer.append(f"The tables give the answer for {more:,} more.")
+        return answer + compared[0][:1] if compared else answer
 
 
 def compute(

@@ -50,7 +50,8 @@ def test_several_systems_get_a_leaderboard_and_what_goes_with_it(project):
     ]
     assert "From 270 runs of 30 sampled tasks." in text("out/tables/leaderboard.tex")
     assert "{leaderboard/small/rank}{2--3}" in text("out/numbers.tex")
-    assert "large leads" in text("out/index.html")
+    assert "large leads, with success 93%" in text("out/index.html")
+    assert "Success, against large: shown worse for small, waste." in text("out/index.html")
 
     small, waste = read_rows("out/tables/differences.csv")
     assert (small["group"], float(small["difference"])) == ("small", pytest.approx(-0.6))

@@ -25,7 +25,6 @@ from eval_metrics.report.exhibits.counting import (
 )
 from eval_metrics.report.exhibits.entries import Census, Entry
 from eval_metrics.report.exhibits.exhibit import CannotFillError, Scope
-from eval_metrics.report.exhibits.findings import differences_finding
 from eval_metrics.report.exhibits.measuring import Measured
 from eval_metrics.report.layout.items import Item
 from eval_metrics.stats.intervals import Interval
@@ -77,8 +76,7 @@ def from_baseline(study: Study, item: Item, runs: Array, confidence: float) -> M
     scope = Scope(
         within=varied or result.within[:1], test_note=_test_note(confidence, "all groups")
     )
-    findings = list(filter(None, [differences_finding(item, printed)]))
-    return Measured(item, entries, scope, notices, result.null_causes, findings)
+    return Measured(item, entries, scope, notices, result.null_causes)
 
 
 def from_leader(study: Study, item: Item, runs: Array, confidence: float) -> Measured:

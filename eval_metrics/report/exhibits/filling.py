@@ -9,6 +9,7 @@ from eval_metrics.engine.study import Study
 from eval_metrics.report.exhibits.counting import census_of
 from eval_metrics.report.exhibits.entries import Entry, grouped, has_values
 from eval_metrics.report.exhibits.exhibit import CannotFillError, Exhibit, Scope
+from eval_metrics.report.exhibits.findings import findings_of
 from eval_metrics.report.exhibits.fitting import fitted, parts_of
 from eval_metrics.report.exhibits.measuring import Measured
 from eval_metrics.report.exhibits.naming import caption_of, file_names
@@ -103,6 +104,7 @@ def _exhibits(study: Study, item: Item, layout: Layout, pieces: list[_Piece]) ->
         subject = quantities[entries[0].column.name].subject if metric else ""
         stated = {field: value for field, value in values.items() if value or field in varying}
         caption = caption_of(part.item, subject, stated, scope, synthetic=layout.synthetic)
+        findings = findings_of(part, entries, quantities)
         of_split = {field: values[field] for field in named}
         exhibits.append(
             Exhibit(
@@ -114,7 +116,7 @@ def _exhibits(study: Study, item: Item, layout: Layout, pieces: list[_Piece]) ->
                 scope,
                 [replace(entry, group=of_split | entry.group) for entry in entries],
                 quantities,
-                [_placed(item, stated, each) if varying else each for each in part.findings],
+                [_placed(item, stated, each) if varying else each for each in findings],
                 part.notices,
             )
         )

@@ -1,6 +1,6 @@
 """Sentences that say what an exhibit shows, under the names that it uses."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,24 +10,41 @@ from eval_metrics.engine.registry import MetricColumn
 from eval_metrics.errors import listed
 from eval_metrics.report.exhibits.differences import verdict
 from eval_metrics.report.exhibits.entries import Entry, grouped
+from eval_metrics.report.exhibits.measuring import Measured
+from eval_metrics.report.exhibits.quantities import Quantity
 from eval_metrics.report.layout.items import Item
+from eval_metrics.report.units import PERCENT
 
 
-def board_finding(item: Item, column: MetricColumn, by: str, board: Board) -> str:
-    """`rank`'s answer."""
+def findings_of(
+    part: Measured, entries: Sequence[Entry], quantities: Mapping[str, Quantity]
+) -> list[str]:
+    """What the entries show in the item's first column."""
+    item, column = part.item, part.item.columns[0]
+    own = [entry for entry in entries if entry.column == column and entry.value is not None]
+    if own and part.board:
+        return [_board_finding(item, quantities[column.name], part.board)]
+    if own and item.baseline is not None:
+        return [_differences_finding(item, own)]
+    return []
+
+
+def _board_finding(item: Item, quantity: Quantity, board: Board) -> str:
+    """`rank`'s answer about the item's first column."""
+    [by], column = board.cohorts.fields, item.columns[0]
+    unit = quantity.symbol if quantity.symbol in ("", PERCENT) else f" {quantity.symbol}"
     label = partial(item.style.value_label, by)
     rows = [replace(row, system=label(row.system)) for row in board.rows]
     pairs = [replace(pair, a=label(pair.a), b=label(pair.b)) for pair in board.pairs]
     labelled = column._replace(name=_in_a_sentence(_name(item, column)))
-    return board_answer(replace(board, rows=rows, pairs=pairs), labelled)
+    return board_answer(
+        replace(board, rows=rows, pairs=pairs), labelled, replace(quantity.format, suffix=unit)
+    )
 
 
-def differences_finding(item: Item, entries: Sequence[Entry]) -> str:
-    """What is shown of the differences in the item's first column."""
+def _differences_finding(item: Item, own: Sequence[Entry]) -> str:
+    """What is shown of the differences in the item's first column, whose entries these are."""
     style, [by], column = item.style, item.group_by, item.columns[0]
-    own = [entry for entry in entries if entry.column == column and entry.value is not None]
-    if not own:
-        return ""
     clauses = []
     for said, alike in sorted(grouped(own, verdict).items(), reverse=True):
         names = listed([style.value_label(by, entry.group[by]) for entry in alike], most=5)

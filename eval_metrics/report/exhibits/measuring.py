@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from eval_metrics.analysis.ranking.boards import Board
 from eval_metrics.columns.columns import Array
 from eval_metrics.engine.cohorts import Cohorts
 from eval_metrics.engine.coverage import coverage_notices, summarise_nulls
@@ -31,14 +32,17 @@ _MOST_STEPS = 200
 
 @dataclass
 class Measured:
-    """One part of an item, with its numbers. `null_causes` says what its nulls are waiting for."""
+    """One part of an item, with its numbers.
+
+    `null_causes` says what its nulls are waiting for. `board` ranks its rows by the first column.
+    """
 
     item: Item
     entries: list[Entry] = field(default_factory=list)
     scope: Scope = field(default_factory=Scope)
     notices: list[Notice] = field(default_factory=list)
     null_causes: list[str] = field(default_factory=list)
-    findings: list[str] = field(default_factory=list)
+    board: Board | None = None
 
 
 def measure(study: Study, item: Item, selected: Array, confidence: float) -> Measured:

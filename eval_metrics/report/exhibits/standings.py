@@ -10,7 +10,6 @@ from eval_metrics.errors import listed
 from eval_metrics.notices import Notice
 from eval_metrics.report.exhibits.balancing import Rivals, rivals_of, with_unlike_tasks
 from eval_metrics.report.exhibits.entries import Entry, grouped, has_values
-from eval_metrics.report.exhibits.findings import board_finding
 from eval_metrics.report.exhibits.measuring import Measured, runs_of_panel
 from eval_metrics.report.layout.items import SCATTER, TABLE, Item
 
@@ -60,7 +59,7 @@ def _mark_column(part: Measured, column: MetricColumn, rivals: Rivals, found: li
             _mark_best(by_system, board, higher_is_better=column.metric.higher_is_better)
         marked |= {tuple(entry.group.values()): entry for entry in by_system.values()}
         if is_first and group and not rivals.within:
-            part.findings.append(board_finding(item, column, rivals.by, board))
+            part.board = board
     part.entries = [
         marked.get(tuple(entry.group.values()), entry) if entry.column == column else entry
         for entry in part.entries
