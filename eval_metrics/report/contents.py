@@ -13,9 +13,9 @@ from eval_metrics.files.documents import read_toml
 from eval_metrics.files.section import Section
 from eval_metrics.notices import Notice
 from eval_metrics.report.exhibits.exhibit import CannotFillError, Exhibit
-from eval_metrics.report.exhibits.filling import fill
-from eval_metrics.report.exhibits.fitting import fields_to_read
-from eval_metrics.report.exhibits.placeholders import columns_to_read
+from eval_metrics.report.filling.fitting import fields_to_read
+from eval_metrics.report.filling.items import fill
+from eval_metrics.report.filling.placeholders import columns_to_read
 from eval_metrics.report.layout.items import Layout
 from eval_metrics.report.layout.reading import read_layout
 from eval_metrics.report.provenance.sources import Sources

@@ -1,1 +1,1 @@
-"""The numbers of each table and figure."""
+"""A table or figure with its numbers, and its rows, notes and CSV."""

@@ -7,8 +7,8 @@ from eval_metrics.engine.sweep import Swept
 from eval_metrics.errors import suggestion
 from eval_metrics.report.exhibits.entries import Entry, grouped
 from eval_metrics.report.exhibits.exhibit import CannotFillError, Scope
-from eval_metrics.report.exhibits.measuring import Measured
 from eval_metrics.report.exhibits.notes import span_text
+from eval_metrics.report.filling.measuring import Measured
 from eval_metrics.report.layout.items import Item
 from eval_metrics.stats.kinds import COUNT
 

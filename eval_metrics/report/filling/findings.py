@@ -10,8 +10,8 @@ from eval_metrics.engine.registry import MetricColumn
 from eval_metrics.errors import listed
 from eval_metrics.report.exhibits.differences import verdict
 from eval_metrics.report.exhibits.entries import Entry, grouped
-from eval_metrics.report.exhibits.measuring import Measured
 from eval_metrics.report.exhibits.quantities import Quantity
+from eval_metrics.report.filling.measuring import Measured
 from eval_metrics.report.layout.items import Item
 from eval_metrics.report.units import PERCENT
 

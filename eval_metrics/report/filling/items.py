@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from eval_metrics.engine.study import Study
-from eval_metrics.report.exhibits.counting import census_of
 from eval_metrics.report.exhibits.entries import Entry, grouped, has_values
 from eval_metrics.report.exhibits.exhibit import CannotFillError, Exhibit, Scope
-from eval_metrics.report.exhibits.findings import findings_of
-from eval_metrics.report.exhibits.fitting import fitted, parts_of
-from eval_metrics.report.exhibits.measuring import Measured
-from eval_metrics.report.exhibits.naming import caption_of, file_names
-from eval_metrics.report.exhibits.ordering import in_order
-from eval_metrics.report.exhibits.parts import fill_part
 from eval_metrics.report.exhibits.quantities import quantities_of
-from eval_metrics.report.exhibits.sweeps import is_sweep, measure_sweep
+from eval_metrics.report.filling.counting import census_of
+from eval_metrics.report.filling.findings import findings_of
+from eval_metrics.report.filling.fitting import fitted, parts_of
+from eval_metrics.report.filling.measuring import Measured
+from eval_metrics.report.filling.naming import caption_of, file_names
+from eval_metrics.report.filling.ordering import in_order
+from eval_metrics.report.filling.parts import fill_part
+from eval_metrics.report.filling.sweeps import is_sweep, measure_sweep
 from eval_metrics.report.layout.items import BARS, DOTS, FIGURE, Item, Layout
 
 MAX_DOTS, MAX_POINTS = 150, 1000

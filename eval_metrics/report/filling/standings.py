@@ -8,9 +8,9 @@ from eval_metrics.engine.registry import MetricColumn
 from eval_metrics.engine.study import Study
 from eval_metrics.errors import listed
 from eval_metrics.notices import Notice
-from eval_metrics.report.exhibits.balancing import Rivals, rivals_of, with_unlike_tasks
 from eval_metrics.report.exhibits.entries import Entry, grouped, has_values
-from eval_metrics.report.exhibits.measuring import Measured, runs_of_panel
+from eval_metrics.report.filling.balancing import Rivals, rivals_of, with_unlike_tasks
+from eval_metrics.report.filling.measuring import Measured, runs_of_panel
 from eval_metrics.report.layout.items import SCATTER, TABLE, Item
 
 

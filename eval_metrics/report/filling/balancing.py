@@ -8,7 +8,7 @@ from eval_metrics.analysis.ranking.boards import shared_runs
 from eval_metrics.columns.columns import Array, combinations
 from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.study import Study
-from eval_metrics.report.exhibits.counting import all_groups
+from eval_metrics.report.filling.counting import all_groups
 from eval_metrics.report.layout.items import Item, Panel
 
 # Systems ran unlike tasks if more than this share of their weight would have to move.

@@ -17,15 +17,15 @@ from eval_metrics.engine.study import Study
 from eval_metrics.errors import quoted
 from eval_metrics.notices import Notice
 from eval_metrics.present.numbers import number
-from eval_metrics.report.exhibits.counting import (
+from eval_metrics.report.exhibits.entries import Census, Entry
+from eval_metrics.report.exhibits.exhibit import CannotFillError, Scope
+from eval_metrics.report.filling.counting import (
     census_of,
     cohort_censuses,
     runs_counted,
     runs_with,
 )
-from eval_metrics.report.exhibits.entries import Census, Entry
-from eval_metrics.report.exhibits.exhibit import CannotFillError, Scope
-from eval_metrics.report.exhibits.measuring import Measured
+from eval_metrics.report.filling.measuring import Measured
 from eval_metrics.report.layout.items import Item
 from eval_metrics.stats.intervals import Interval
 

@@ -15,15 +15,15 @@ from eval_metrics.engine.nulls import Null, Reason
 from eval_metrics.engine.registry import MetricColumn, metrics_of
 from eval_metrics.engine.study import Study
 from eval_metrics.notices import Notice
-from eval_metrics.report.exhibits.balancing import on_shared_tasks, rivals_of
-from eval_metrics.report.exhibits.counting import (
+from eval_metrics.report.exhibits.entries import Entry, Steps, has_values, is_sum
+from eval_metrics.report.exhibits.exhibit import Scope
+from eval_metrics.report.filling.balancing import on_shared_tasks, rivals_of
+from eval_metrics.report.filling.counting import (
     census_of,
     cohort_censuses,
     runs_counted,
     runs_with,
 )
-from eval_metrics.report.exhibits.entries import Entry, Steps, has_values, is_sum
-from eval_metrics.report.exhibits.exhibit import Scope
 from eval_metrics.report.layout.items import CDF, Item, Panel
 
 # A staircase of more steps than this looks no different.

@@ -6,14 +6,14 @@ from eval_metrics.columns.columns import Array
 from eval_metrics.engine.registry import MetricColumn
 from eval_metrics.engine.study import Study
 from eval_metrics.errors import counted
-from eval_metrics.report.exhibits.comparing import from_baseline, from_leader
-from eval_metrics.report.exhibits.counting import runs_with
 from eval_metrics.report.exhibits.entries import grouped
 from eval_metrics.report.exhibits.exhibit import CannotFillError
-from eval_metrics.report.exhibits.measuring import Measured, bare_values, measure
-from eval_metrics.report.exhibits.ordering import best_first, sorting_column
-from eval_metrics.report.exhibits.placeholders import resolved
-from eval_metrics.report.exhibits.standings import mark_standings
+from eval_metrics.report.filling.comparing import from_baseline, from_leader
+from eval_metrics.report.filling.counting import runs_with
+from eval_metrics.report.filling.measuring import Measured, bare_values, measure
+from eval_metrics.report.filling.ordering import best_first, sorting_column
+from eval_metrics.report.filling.placeholders import resolved
+from eval_metrics.report.filling.standings import mark_standings
 from eval_metrics.report.layout.items import CDF, SCATTER, Item, Panel
 from eval_metrics.report.layout.keys import LEADER, SPREAD
 

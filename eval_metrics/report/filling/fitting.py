@@ -11,8 +11,8 @@ from eval_metrics.engine.study import Study
 from eval_metrics.errors import InputError, quoted, suggestion
 from eval_metrics.files.section import Section
 from eval_metrics.files.values import read_number
-from eval_metrics.report.exhibits.counting import all_groups
 from eval_metrics.report.exhibits.exhibit import CannotFillError
+from eval_metrics.report.filling.counting import all_groups
 from eval_metrics.report.layout.items import TRIALS, Item, Panel
 from eval_metrics.report.layout.keys import LEADER, TASK, at_key
 

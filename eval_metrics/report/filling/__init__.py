@@ -1,0 +1,1 @@
+"""Fill the items of a layout with numbers from the engine."""
