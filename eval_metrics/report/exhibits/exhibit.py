@@ -31,10 +31,6 @@ class Scope:
     test_note: str = ""
     remarks: tuple[str, ...] = ()
 
-    @property
-    def unshared_tasks(self) -> bool:
-        return self.unshared_runs > 0
-
 
 @dataclass(frozen=True)
 class Exhibit:
