@@ -55,7 +55,7 @@ def test_hostile_labels_stay_text_and_nothing_is_hidden_at_any_width(show):
 
 
 def test_on_a_phone_each_number_has_its_heading_beside_it(show):
-    cell = show(HOSTILE, PHONE).locator("td").nth(5)
+    cell = show(HOSTILE, PHONE).locator("td", has_text="0.5%").first
     label = cell.evaluate("cell => getComputedStyle(cell, '::before').content")
     assert (label, cell.inner_text()) == ('"Group 1: Measure 5"', "0.5% [22.0, 63.0]")
 

@@ -95,6 +95,16 @@ def test_words_are_wrapped_on_a_terminal_and_not_in_a_file():
     assert view_text(view).count(words) == 3
 
 
+def test_a_column_of_words_takes_the_spare_room_and_wide_letters_wrap_within_it():
+    def lines(label):
+        table = Table([Heading("A", numeric=False), Heading("B")], [Row([Cell(label), Cell("1")])])
+        assert table.labels == 1
+        return view_text(View("", tables=[table]), 33).splitlines()[2:]
+
+    assert lines("x" * 40) == ["x" * 30 + "  1", "x" * 10]
+    assert lines("中" * 20) == ["中" * 15 + "  1", "中" * 5]
+
+
 def test_a_table_that_is_cut_short_says_so():
     assert TABLE.first_rows(2, "See.") is TABLE
     cut = TABLE.first_rows(1, "See.")

@@ -179,3 +179,15 @@ def test_one_warning_of_each_kind_is_at_the_top_and_the_rest_are_linked():
     notices = most_urgent_first([*notices, Notice("c", "lost", partial=True)])
     more = ("The report has 1 more warning.", "#warnings")
     assert caveats(contents, notices) == ["lost", "b1", more]
+
+
+def test_a_browser_cuts_no_text_off_a_figure_whatever_fonts_it_has(report, open_page):
+    write_runs("runs.csv", [["w", "a configuration with a long name", True, 1]])
+    report('font = "serif"\n' + FIGURE)
+    picture = open_page("out/figures/f.svg")
+    assert picture.evaluate("""async () => {
+      await document.fonts.ready;
+      const frame = document.documentElement.getBoundingClientRect();
+      const drawn = document.querySelector("g").getBoundingClientRect();
+      return drawn.left >= frame.left - 1 && drawn.right <= frame.right + 1;
+    }""")

@@ -100,6 +100,14 @@ def test_an_edited_cell_is_named(report, cli, name, old, new, named, with_digest
     assert failed(cli("verify", "out"), f"cell {name}", named)
 
 
+def test_a_forged_row_cannot_hide_behind_the_true_one(report, cli):
+    report(TABLE)
+    header, first, second = text("out/tables/t.csv").splitlines()
+    Path("out/tables/t.csv").write_text("\n".join([header, first + "9", first, second]))
+    renew_digests()
+    assert failed(cli("verify", "out"), "has 3 rows, but the inputs give 2")
+
+
 def test_files_that_come_to_or_go_from_an_input_folder_are_named(report, cli):
     Path("more").mkdir()
     Path("more/a.csv").write_text("run_id,family\nr0,a\n")
