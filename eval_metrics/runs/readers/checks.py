@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from eval_metrics.errors import counted
+from eval_metrics.files.values import MAX_MAGNITUDE
 from eval_metrics.notices import Notice
 
 HARNESS_FIGURE = "runs.harness_figure"
@@ -22,7 +23,10 @@ def agree(stated: float, found: float | None) -> bool:
 
 def disagreement(path: Path, what: str, stated: float | None, found: float | None) -> list[Notice]:
     """A notice if a figure that the log states is not what its own trials give."""
-    if stated is None or agree(stated, found):
+    if stated is None:
+        return []
+    stated = max(-MAX_MAGNITUDE, min(stated, MAX_MAGNITUDE))  # JSON's integers have no bound
+    if agree(stated, found):
         return []
     ours = "none" if found is None else f"{found:.7g}"
     message = (

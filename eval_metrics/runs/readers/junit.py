@@ -117,7 +117,12 @@ class _JunitParser:
             for name in ("tests", "failures", "errors")
         )
         if tests > suite.inside["testcase"]:
-            return checks.missing_trials(self.path, tests, suite.inside["testcase"])
+            cases = suite.inside["testcase"]
+            message = (
+                f"{self.path} holds only {cases:,} of its {tests:,} tests. If the others are "
+                "subtests, which pytest counts but does not list, --allow-partial accepts it."
+            )
+            return [Notice("runs.log_unfinished", message, partial=True)]
         found = suite.inside["failure"] + suite.inside["error"]
         if failures + errors > found:
             return checks.disagreement(self.path, "failures and errors", failures + errors, found)
