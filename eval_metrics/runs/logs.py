@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from eval_metrics.columns.columns import Texts
 from eval_metrics.errors import InputError, counted, listed, quoted, suggestion
 from eval_metrics.notices import Notice
 from eval_metrics.runs.readers.log import HarnessLog, Reader, UnusableLogError
@@ -61,7 +62,7 @@ class HarnessLogs:
     def add_keys(self) -> None:
         for part, log in self.parts.items():
             part.tasks = np.fromiter({hash((r.dataset, r.task_id)) for r in log.runs}, np.int64)
-            part.ids = np.fromiter({hash(r.run_id) for r in log.runs if r.run_id}, np.int64)
+            part.ids = Texts.of(list({run.run_id for run in log.runs if run.run_id})).hashes()
 
     def check_score(self, columns: frozenset[str]) -> None:
         """Refuses a `--score` that neither a log nor a table's `columns` have."""

@@ -104,7 +104,7 @@ class _HarborResult(_Step):
 
 
 def _is_trial(file: Outline) -> bool:
-    return file.keys() >= {"task_name", "agent_info"}
+    return file.is_object and file.keys() >= {"task_name", "agent_info"}
 
 
 def _knows(file: Outline) -> bool:

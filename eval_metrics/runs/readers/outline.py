@@ -121,4 +121,5 @@ def _decode(data: bytes, kind: Any) -> Any:
 def _decoder(kind: Any) -> Callable[[bytes], Any]:
     from msgspec.json import Decoder
 
-    return Decoder(kind).decode
+    # Not strict, so that 3.0 and "3" are counts, as they are in a table.
+    return Decoder(kind, strict=False).decode

@@ -25,7 +25,9 @@ class _TauTrial(Struct):
 
 def _knows(file: Outline) -> bool:
     keys = file.keys()
-    return not file.is_object and keys >= {"task_id", "reward"} and bool(keys & {"info", "traj"})
+    if file.is_object or keys & {"model", "system", "passed"}:  # then it is a user's own table
+        return False
+    return keys >= {"task_id", "reward"} and bool(keys & {"info", "traj"})
 
 
 def _read(paths: list[Path], score: str | None) -> Logs:

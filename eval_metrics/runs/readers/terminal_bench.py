@@ -65,7 +65,8 @@ def _is_trial(file: Outline) -> bool:
 def _knows(file: Outline) -> bool:
     if file.path.name == _METADATA:
         return file.keys() >= {"agent_name", "n_attempts"}
-    is_run = file.keys("results") >= {"task_id", "is_resolved"}
+    trial = file.keys("results")
+    is_run = trial >= {"task_id", "is_resolved"} and trial.isdisjoint({"model", "system"})
     return is_run or file.keys() >= {"results", "resolved_ids"} or _is_trial(file)
 
 

@@ -101,12 +101,17 @@ def _join_places(groups: list[list[Part]]) -> list[list[Part]]:
     if sharing(parts, "ids") and not overlapping(parts):
         return [parts]  # one source completes another
 
+    spans_folders = len({part.path.parent for part in parts}) > 1
+
     def key(group: list[Part]) -> Hashable:
         part = group[0]
         if part.origin != part.path:
             return part
         if part.is_one_run:
             return part.path.parent
+        if part.kind is not None and part.setup is not None:
+            # Repeats that were named from one folder may be a before and an after.
+            return (part.path.parent, part.setup) if spans_folders else part
         return (part.path.parent, part.series) if len(part.tasks) and part.series else part
 
     by_key: dict[Hashable, list[list[Part]]] = {}
@@ -115,7 +120,7 @@ def _join_places(groups: list[list[Part]]) -> list[list[Part]]:
     joined = []
     for alike in by_key.values():
         together = [part for group in alike for part in group]
-        joined += alike if overlapping(together) else [together]
+        joined += alike if clashing(together) else [together]
     return joined
 
 

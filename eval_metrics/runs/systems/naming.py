@@ -1,10 +1,10 @@
 """The name of each system, and the notices that say what was pooled and what was kept apart."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from pathlib import Path
 
-from eval_metrics.errors import counted, listed, quoted
+from eval_metrics.errors import listed, quoted
 from eval_metrics.notices import Notice
 from eval_metrics.runs.systems.grouping import System, group_by, systems_of
 from eval_metrics.runs.systems.parts import Part, name_of, overlapping
@@ -26,7 +26,7 @@ def name_systems(parts: list[Part]) -> tuple[dict[Part, str], list[Notice]]:
         if taken[name.casefold()] > 1 and system.path:
             name = f"{name} #{taken[name.casefold()]}"
         names |= dict.fromkeys(system.parts, name)
-    return names, [*_pooled_notices(systems, names), *_apart_notices(systems)]
+    return names, [*_pooled_notices(systems, names), *_apart_notices(systems, names)]
 
 
 def _given_names(parts: list[Part]) -> Iterator[tuple[Part, str]]:
@@ -70,14 +70,14 @@ def _files(parts: list[Part]) -> str:
     return listed(dict.fromkeys(part.path.name for part in parts), most=2)
 
 
-def _apart_notices(systems: list[System]) -> list[Notice]:
-    versions = Counter(system.parts[0].system for system in systems)
-    split = sorted(model for model, count in versions.items() if model and count > 1)
-    if not split:
-        return []
+def _apart_notices(systems: list[System], names: dict[Part, str]) -> list[Notice]:
+    def likeness(part: Part) -> Hashable:
+        return part.system or (part if part.setup is None else (part.path.parent, part.setup))
+
+    groups = group_by((system.parts[0] for system in systems), likeness)
+    apart = sorted(quoted(names[part]) for alike in groups if len(alike) > 1 for part in alike)
     message = (
-        f"The results of {listed(map(quoted, split))} cover the same tasks more than once, and "
-        f"count as {counted(sum(versions[model] for model in split), 'system')}, named after "
-        "their files. To pool them, give them one name, as NAME=PATH."
+        f"{listed(apart)} count as different systems, although they name the same model or agent, "
+        "since they ran the same tasks. To pool them, give each the same name, as NAME=PATH."
     )
-    return [Notice("runs.systems_apart", message, "info")]
+    return [Notice("runs.systems_apart", message, "info")] if apart else []

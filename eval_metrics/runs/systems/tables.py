@@ -99,7 +99,7 @@ def _text(source: Source, name: str) -> Texts:
 def _hashes(*columns: Texts) -> Array:
     total = np.zeros(len(columns[0]), np.int64)
     for texts in columns:
-        total = total * 1_000_003 + texts.each(hash, np.int64)
+        total = total * 1_000_003 + texts.hashes()
     return total
 
 

@@ -85,3 +85,8 @@ def test_a_log_that_windows_saved_again_reads_the_same(tmp_path, encoding):
     path = harnesses.write_tau_bench(tmp_path / "m.json", [[1, 0]])
     path.write_text(path.read_text().replace("secret", "\\ud83d"), encoding, newline="\r\n")
     assert tally(path) == {"m": (2, 0, 0.5)}
+
+
+def test_a_users_table_with_a_harnesss_keys_keeps_its_models(tmp_path):
+    rows = [{"model": name, "task_id": 1, "reward": 1, "info": {}} for name in "ab"]
+    assert sizes(write_json(tmp_path / "t.json", rows), score="reward") == {"a": 1, "b": 1}

@@ -1,5 +1,5 @@
 from fixtures.harnesses import write_terminal_bench
-from tests.helpers import record
+from tests.helpers import record, warnings
 from tests.runs.reading import doubts, sizes, tally
 
 OUTCOMES = {"a": [True, False], "b.hard": [None, True]}
@@ -26,9 +26,11 @@ def test_agents_with_the_same_metadata_are_told_apart_by_their_folders(tmp_path)
     write_terminal_bench(tmp_path / "single", {"a": [True, True, False]})
     expected = {"droid-4": 3, "droid-5": 3, "single": 3}
     assert sizes(tmp_path) == sizes([*tmp_path.iterdir()]) == expected
+    assert sizes([*tmp_path.rglob("results.json")]) == sizes([*tmp_path.glob("*/*")]) == expected
     assert sizes(tmp_path / "droid-4", "system,trial") == {f"droid-4/{n}": 1 for n in (1, 2, 3)}
     apart = [tmp_path / "droid-4" / "try_1", tmp_path / "droid-4" / "try_2"]
     assert sizes(apart) == {"try_1": 1, "try_2": 1}
+    assert "NAME=PATH" in warnings(runs=apart)["runs.systems_apart"]
 
 
 def test_runs_in_one_folder_are_repeats_only_if_nothing_tells_them_apart(tmp_path):
