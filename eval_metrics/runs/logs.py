@@ -11,7 +11,7 @@ from eval_metrics.errors import InputError, counted, listed, quoted, suggestion
 from eval_metrics.notices import Notice
 from eval_metrics.runs.readers.log import HarnessLog, Reader, UnusableLogError
 from eval_metrics.runs.scanning import Found, RunFiles
-from eval_metrics.runs.systems.parts import Part
+from eval_metrics.runs.systems.parts import RunsPart
 
 if TYPE_CHECKING:
     from eval_metrics.runs.reading import Request
@@ -24,7 +24,7 @@ class HarnessLogs:
     """All the logs of one command. Those that have runs are in `parts`."""
 
     def __init__(self, files: RunFiles, request: "Request") -> None:
-        self.parts: dict[Part, HarnessLog] = {}
+        self.parts: dict[RunsPart, HarnessLog] = {}
         self.unusable: list[UnusableLogError] = []
         self._score = request.score
         self._all: list[HarnessLog] = []
@@ -49,11 +49,13 @@ class HarnessLogs:
                 paths = (path for path in (log.path, *log.files) if path in files)
                 found = files[next(paths, next(iter(files)))]
                 size = len(log.runs)
-                part = Part(log.path, found.given, found.name, log.system, size, reader, log.setup)
+                part = RunsPart(
+                    log.path, found.given, found.name, log.system, size, reader, log.setup
+                )
                 if not self._is_copy(part, log):
                     self.parts[part] = log
 
-    def _is_copy(self, part: Part, log: HarnessLog) -> bool:
+    def _is_copy(self, part: RunsPart, log: HarnessLog) -> bool:
         """Whether the same trials, by the harness's own ids, were found through the same path."""
         key = part.name, part.origin, part.system, log.runs[0].run_id
         first = self._by_first_id.setdefault(key, log)

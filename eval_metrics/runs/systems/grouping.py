@@ -5,13 +5,13 @@ from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from eval_metrics.runs.systems.parts import Part, clashing, overlapping, sharing
+from eval_metrics.runs.systems.parts import RunsPart, clashing, overlapping, sharing
 
 
 class System(NamedTuple):
     """Parts that are one system. `path` is the file or folder to name it after, if it needs one."""
 
-    parts: list[Part]
+    parts: list[RunsPart]
     path: Path | None = None
 
 
@@ -22,18 +22,20 @@ class _Crowding(NamedTuple):
     folders: Counter[Path]
 
     @classmethod
-    def of(cls, parts: list[Part]) -> "_Crowding":
+    def of(cls, parts: list[RunsPart]) -> "_Crowding":
         return cls(Counter(p.origin for p in parts), Counter(p.path.parent for p in parts))
 
 
-def group_by(parts: Iterable[Part], key: Callable[[Part], Hashable]) -> list[list[Part]]:
-    groups: dict[Hashable, list[Part]] = {}
+def group_by(
+    parts: Iterable[RunsPart], key: Callable[[RunsPart], Hashable]
+) -> list[list[RunsPart]]:
+    groups: dict[Hashable, list[RunsPart]] = {}
     for part in parts:
         groups.setdefault(key(part), []).append(part)
     return list(groups.values())
 
 
-def systems_of(parts: list[Part]) -> list[System]:
+def systems_of(parts: list[RunsPart]) -> list[System]:
     """The systems among parts to which the user gave no name."""
     parts = sorted(parts, key=lambda part: (part.origin, part.path.parent, part.path))
     systems, everywhere = [], _Crowding.of(parts)
@@ -49,12 +51,12 @@ def systems_of(parts: list[Part]) -> list[System]:
     return systems
 
 
-def _places(parts: list[Part]) -> list[list[Part]]:
+def _places(parts: list[RunsPart]) -> list[list[RunsPart]]:
     """The parts that were given together and lie in one folder."""
     return group_by(parts, lambda part: (part.origin, part.path.parent))
 
 
-def _split_by_model(parts: list[Part]) -> tuple[list[list[Part]], list[Part]]:
+def _split_by_model(parts: list[RunsPart]) -> tuple[list[list[RunsPart]], list[RunsPart]]:
     """For parts that name one system: those that are other versions of it, and the rest."""
     places = _places(parts)
     place_of = {part: at for at, place in enumerate(places) for part in place}
@@ -72,11 +74,11 @@ def _split_by_model(parts: list[Part]) -> tuple[list[list[Part]], list[Part]]:
     return groups, rest
 
 
-def _setup_or_self(part: Part) -> Hashable:
+def _setup_or_self(part: RunsPart) -> Hashable:
     return part if part.setup is None else part.setup
 
 
-def _split_place(parts: list[Part]) -> list[list[Part]]:
+def _split_place(parts: list[RunsPart]) -> list[list[RunsPart]]:
     """The systems in one folder, whose files do not say which they are of."""
     if _can_pool(parts) and (parts[0].setup is None or parts[0].kind is None):
         return [parts]
@@ -89,13 +91,13 @@ def _split_place(parts: list[Part]) -> list[list[Part]]:
     return groups
 
 
-def _can_pool(parts: list[Part]) -> bool:
+def _can_pool(parts: list[RunsPart]) -> bool:
     """Whether their ids or tasks show the parts to be shards of one table."""
     have_keys = all(part.is_one_run or len(part.tasks) or len(part.ids) for part in parts)
     return have_keys and not clashing(parts)
 
 
-def _join_places(groups: list[list[Part]]) -> list[list[Part]]:
+def _join_places(groups: list[list[RunsPart]]) -> list[list[RunsPart]]:
     """Files that were named one by one, as by a shell's *, may still be one system."""
     parts = [part for group in groups for part in group]
     if sharing(parts, "ids") and not overlapping(parts):
@@ -103,7 +105,7 @@ def _join_places(groups: list[list[Part]]) -> list[list[Part]]:
 
     spans_folders = len({part.path.parent for part in parts}) > 1
 
-    def key(group: list[Part]) -> Hashable:
+    def key(group: list[RunsPart]) -> Hashable:
         part = group[0]
         if part.origin != part.path:
             return part
@@ -114,7 +116,7 @@ def _join_places(groups: list[list[Part]]) -> list[list[Part]]:
             return (part.path.parent, part.setup) if spans_folders else part
         return (part.path.parent, part.series) if len(part.tasks) and part.series else part
 
-    by_key: dict[Hashable, list[list[Part]]] = {}
+    by_key: dict[Hashable, list[list[RunsPart]]] = {}
     for group in groups:
         by_key.setdefault(key(group), []).append(group)
     joined = []
@@ -124,7 +126,7 @@ def _join_places(groups: list[list[Part]]) -> list[list[Part]]:
     return joined
 
 
-def _path_of(group: list[Part], crowding: _Crowding) -> Path:
+def _path_of(group: list[RunsPart], crowding: _Crowding) -> Path:
     """The widest folder that holds this system and no other, or else its own file."""
     first, own = group[0], _Crowding.of(group)
     if own.origins[first.origin] == crowding.origins[first.origin] == len(group):

@@ -7,10 +7,10 @@ from pathlib import Path
 from eval_metrics.errors import listed, quoted
 from eval_metrics.notices import Notice
 from eval_metrics.runs.systems.grouping import System, group_by, systems_of
-from eval_metrics.runs.systems.parts import Part, name_of, overlapping
+from eval_metrics.runs.systems.parts import RunsPart, name_of, overlapping
 
 
-def name_systems(parts: list[Part]) -> tuple[dict[Part, str], list[Notice]]:
+def name_systems(parts: list[RunsPart]) -> tuple[dict[RunsPart, str], list[Notice]]:
     """The name of each part's system."""
     names = dict(_given_names([part for part in parts if part.name]))
     systems = systems_of([part for part in parts if not part.name])
@@ -29,7 +29,7 @@ def name_systems(parts: list[Part]) -> tuple[dict[Part, str], list[Notice]]:
     return names, [*_pooled_notices(systems, names), *_apart_notices(systems, names)]
 
 
-def _given_names(parts: list[Part]) -> Iterator[tuple[Part, str]]:
+def _given_names(parts: list[RunsPart]) -> Iterator[tuple[RunsPart, str]]:
     """A name stands for its whole path, but does not pool the systems that the path tells apart."""
     for named in group_by(parts, lambda part: part.name):
         by_path = group_by(named, lambda part: part.given)
@@ -52,7 +52,7 @@ def _short_names(paths: set[Path]) -> dict[Path, str]:
     return names
 
 
-def _pooled_notices(systems: list[System], names: dict[Part, str]) -> list[Notice]:
+def _pooled_notices(systems: list[System], names: dict[RunsPart, str]) -> list[Notice]:
     pooled = []
     for parts, path in systems:
         is_mixed = path and not parts[0].system and len({part.series for part in parts}) > 1
@@ -66,12 +66,12 @@ def _pooled_notices(systems: list[System], names: dict[Part, str]) -> list[Notic
     return [Notice("runs.systems_pooled", message, "info")] if pooled else []
 
 
-def _files(parts: list[Part]) -> str:
+def _files(parts: list[RunsPart]) -> str:
     return listed(dict.fromkeys(part.path.name for part in parts), most=2)
 
 
-def _apart_notices(systems: list[System], names: dict[Part, str]) -> list[Notice]:
-    def likeness(part: Part) -> Hashable:
+def _apart_notices(systems: list[System], names: dict[RunsPart, str]) -> list[Notice]:
+    def likeness(part: RunsPart) -> Hashable:
         return part.system or (part if part.setup is None else (part.path.parent, part.setup))
 
     groups = group_by((system.parts[0] for system in systems), likeness)

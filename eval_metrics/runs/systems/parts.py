@@ -21,7 +21,7 @@ def _no_keys() -> Array:
 
 
 @dataclass(eq=False)
-class Part:
+class RunsPart:
     """One log, or the rows of one table that name the same system, or none.
 
     `given` is the path through which the user gave it, and `name` what NAME=PATH called that.
@@ -70,7 +70,7 @@ def series_of(name: str) -> str:
     return _NUMBERING.sub("", name)
 
 
-def sharing(parts: Sequence[Part], keys: str) -> set[tuple[Part, Part]]:
+def sharing(parts: Sequence[RunsPart], keys: str) -> set[tuple[RunsPart, RunsPart]]:
     """Each part that has one of its `keys` in common with an earlier one, and the nearest such."""
     if len(parts) < 2:
         return set()
@@ -83,13 +83,13 @@ def sharing(parts: Sequence[Part], keys: str) -> set[tuple[Part, Part]]:
     return {(parts[pair // len(parts)], parts[pair % len(parts)]) for pair in pairs}
 
 
-def overlapping(parts: Sequence[Part]) -> set[tuple[Part, Part]]:
+def overlapping(parts: Sequence[RunsPart]) -> set[tuple[RunsPart, RunsPart]]:
     """The parts that ran one task or, in tables, that each give one run an outcome."""
     several = [part for part in parts if not part.is_one_run]
     return sharing(several, "tasks") | sharing(parts, "judged")
 
 
-def clashing(parts: Sequence[Part]) -> set[Part]:
+def clashing(parts: Sequence[RunsPart]) -> set[RunsPart]:
     """The parts that overlap another, and are not known to repeat it."""
     pairs = overlapping(parts)
     return {part for a, b in pairs if a.setup is None or a.setup != b.setup for part in (a, b)}

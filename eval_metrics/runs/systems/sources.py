@@ -14,7 +14,7 @@ from eval_metrics.runs.outcomes import outcome_fields
 from eval_metrics.runs.scanning import Found
 from eval_metrics.runs.source import Source
 from eval_metrics.runs.systems.naming import name_systems
-from eval_metrics.runs.systems.parts import Part, absolute, sharing
+from eval_metrics.runs.systems.parts import RunsPart, absolute, sharing
 from eval_metrics.runs.systems.tables import add_keys, divide, in_namespaces
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def with_systems(
     system_of, notices = name_systems(parts)
     # One table may well repeat an id, and is refused for it elsewhere.
     collide = any(a.path != b.path or a.name != b.name or a.kind for a, b in sharing(parts, "ids"))
-    space_of: Mapping[Part, str | None] = system_of if collide else dict.fromkeys(parts)
+    space_of: Mapping[RunsPart, str | None] = system_of if collide else dict.fromkeys(parts)
     has_own = any(part.name or part.system or part.kind for part in parts)
     is_annotated = not has_own and any("system" in each.built.columns for each in annotations)
 
@@ -79,7 +79,7 @@ def _yielding_system(source: Source) -> list[Source]:
 
 
 def _annotating(
-    source: Source, files: Sequence[Found], space_of: Mapping[Part, str]
+    source: Source, files: Sequence[Found], space_of: Mapping[RunsPart, str]
 ) -> Iterator[Source]:
     """An annotation that was given with the runs of one system is about those alone."""
     spaces: dict[object, set[str]] = {}

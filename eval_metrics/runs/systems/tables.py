@@ -10,17 +10,17 @@ from eval_metrics.columns.builder import Built
 from eval_metrics.columns.columns import Array, Texts, combinations
 from eval_metrics.runs.scanning import Found
 from eval_metrics.runs.source import Source
-from eval_metrics.runs.systems.parts import Part, name_of
+from eval_metrics.runs.systems.parts import RunsPart, name_of
 
 
 class DividedTable(NamedTuple):
     """A source with outcomes, its parts, and the part of each of its rows."""
 
     source: Source
-    parts: list[Part]
+    parts: list[RunsPart]
     part_of_row: Array
 
-    def named(self, names: Mapping[Part, str]) -> Source:
+    def named(self, names: Mapping[RunsPart, str]) -> Source:
         systems = Texts.of([names[part] for part in self.parts]).take(self.part_of_row)
         columns = self.source.built.columns | {"system": systems}
         built = self.source.built._replace(columns=columns)
@@ -33,7 +33,7 @@ def divide(source: Source, files: Sequence[Found]) -> DividedTable:
     parts = []
     for row, size in zip(examples.tolist(), np.bincount(part_of_row).tolist(), strict=True):
         found = files[source.built.file[row]]
-        parts.append(Part(found.path, found.given, found.name, own.at(row) or None, size))
+        parts.append(RunsPart(found.path, found.given, found.name, own.at(row) or None, size))
     return DividedTable(source, parts, part_of_row)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from eval_metrics.errors import InputError
-from eval_metrics.runs.readers import inspect_files
+from eval_metrics.runs.readers.inspect_ai import files
 from fixtures.harnesses import inspect_sample, write_inspect
 from tests.helpers import record, warnings
 from tests.runs.reading import doubts, scores, sizes, tally, value
@@ -124,6 +124,6 @@ def test_a_broken_archive_stops_only_itself(cli, tmp_path):
 
 @pytest.mark.parametrize("limit", ["MAX_UNPACKED_BYTES", "MAX_MEMBERS"])
 def test_an_archive_past_a_limit_is_refused(cli, tmp_path, monkeypatch, limit):
-    monkeypatch.setattr(inspect_files, limit, 3)
+    monkeypatch.setattr(files, limit, 3)
     write_inspect(tmp_path / "a.eval", graded("C"))
     assert cli("extract", tmp_path, "--format", "csv").refused("a.eval", "over the limit")

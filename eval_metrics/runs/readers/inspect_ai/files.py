@@ -38,6 +38,8 @@ class _Failure(Struct, gc=False):
 
 
 class InspectSample(Struct, gc=False):
+    """One epoch of one sample."""
+
     id: int | str
     epoch: int = 1
     uuid: str | None = None
@@ -52,7 +54,7 @@ class _Figure(Struct):
     value: float | None = None
 
 
-class InspectFigures(Struct):
+class _Figures(Struct):
     """What Inspect worked out for one score, under one way of reducing the epochs."""
 
     name: str
@@ -63,7 +65,7 @@ class InspectFigures(Struct):
 
 class _Results(Struct):
     total_samples: int | None = None
-    scores: list[InspectFigures] = []
+    scores: list[_Figures] = []
 
 
 class _Config(Struct):
@@ -91,6 +93,8 @@ class _Evaluation(Struct):
 
 
 class InspectLog(Struct):
+    """A log's header, with the summaries of its samples."""
+
     eval: _Evaluation
     status: str = "started"
     plan: Any = None

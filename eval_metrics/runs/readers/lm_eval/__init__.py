@@ -1,17 +1,22 @@
 """lm-evaluation-harness: `results_<time>.json`, and each task's `samples_<task>_<time>.jsonl`."""
 
-import os
-import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from msgspec import Struct, defstruct, field
+from msgspec import defstruct
 
 from eval_metrics.errors import listed, quoted
-from eval_metrics.files.paths import reading, require_regular_file
 from eval_metrics.notices import Notice
 from eval_metrics.runs.readers import checks
+from eval_metrics.runs.readers.lm_eval.files import (
+    RESULTS_NAME,
+    SAMPLES_NAME,
+    LineMetrics,
+    LmEvalResults,
+    decoded_lines,
+    files_of,
+    time_of,
+)
 from eval_metrics.runs.readers.log import (
     HarnessLog,
     LoggedRun,
@@ -20,63 +25,22 @@ from eval_metrics.runs.readers.log import (
     UnusableLogError,
     setup_of,
 )
-from eval_metrics.runs.readers.outline import Outline, decode_as, read_as
+from eval_metrics.runs.readers.outline import Outline, read_as
 
-_TIME = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?"
-_SAMPLES = re.compile(rf"samples_(?P<task>.+)_(?P<time>{_TIME})\.jsonl")
-_RESULTS = re.compile(rf".*_(?P<time>{_TIME})\.json")
 # Its lines hold one number each, as those of a mean do.
 _NOT_MEANS = ("perplexity",)
 
 
-class _DeclaredMetric(Struct):
-    metric: str = ""
-    aggregation: Any = None
-
-
-class _Task(Struct):
-    metric_list: list[_DeclaredMetric] | None = None
-    num_fewshot: int | None = None
-
-
-class _Count(Struct):
-    effective: int | None = None
-
-
-class _Settings(Struct):
-    model: Any = None
-    model_args: Any = None
-    gen_kwargs: Any = None
-
-
-class _LmEvalResults(Struct):
-    results: dict[str, dict[str, Any]] = {}
-    configs: dict[str, _Task] = {}
-    config: _Settings = field(default_factory=_Settings)
-    counts: dict[str, _Count] = field(default={}, name="n-samples")
-    group_subtasks: dict[str, list[str]] = {}
-    higher_is_better: dict[str, dict[str, bool | None]] = {}
-    model_name: str | None = None
-    git_hash: str | None = None
-    system_instruction_sha: str | None = None
-    chat_template_sha: str | None = None
-
-
-class _Listing(Struct):
-    metrics: list[str] = []
-    filter: str = "none"
-
-
-class _Evaluation(NamedTuple):
+class _Call(NamedTuple):
     """One call of the harness. `path` is its results file, or a samples file if there is none."""
 
     path: Path
-    summary: _LmEvalResults
+    summary: LmEvalResults
 
 
 def _knows(file: Outline) -> bool:
     if file.suffix == ".jsonl":
-        return bool(_SAMPLES.fullmatch(file.path.name))
+        return bool(SAMPLES_NAME.fullmatch(file.path.name))
     keys = file.keys()
     return "results" in keys and bool(keys & {"n-samples", "n-shot", "configs"})
 
@@ -84,28 +48,16 @@ def _knows(file: Outline) -> bool:
 def _beside(file: Outline) -> list[Path]:
     """A results file brings all its samples. A samples file brings only its results."""
     path = file.path
-    same_time = _files_of(path.parent, _time_of(path))
-    if _SAMPLES.fullmatch(path.name):
-        return [each for each in same_time if _RESULTS.fullmatch(each.name)]
-    return [each for each in same_time if _SAMPLES.fullmatch(each.name)]
-
-
-def _time_of(path: Path) -> str:
-    match = _SAMPLES.fullmatch(path.name) or _RESULTS.fullmatch(path.name)
-    return match["time"] if match else path.name
-
-
-def _files_of(folder: Path, time: str) -> list[Path]:
-    endings = (f"_{time}.json", f"_{time}.jsonl")
-    with reading(folder):
-        names = sorted(os.listdir(folder))
-    return [folder / name for name in names if name.endswith(endings) and name[0] != "."]
+    same_time = files_of(path.parent, time_of(path))
+    if SAMPLES_NAME.fullmatch(path.name):
+        return [each for each in same_time if RESULTS_NAME.fullmatch(each.name)]
+    return [each for each in same_time if SAMPLES_NAME.fullmatch(each.name)]
 
 
 def _read(paths: list[Path], score: str | None) -> Logs:
     calls: dict[tuple[Path, str], list[Path]] = {}
     for path in paths:
-        calls.setdefault((path.parent, _time_of(path)), []).append(path)
+        calls.setdefault((path.parent, time_of(path)), []).append(path)
     for (folder, time), given in calls.items():
         try:
             yield from _read_call(folder, time, given, score)
@@ -114,10 +66,10 @@ def _read(paths: list[Path], score: str | None) -> Logs:
 
 
 def _read_call(folder: Path, time: str, given: list[Path], score: str | None) -> Logs:
-    beside = _files_of(folder, time)
-    named = [path for path in given if not _SAMPLES.fullmatch(path.name)]
-    results = named or [path for path in beside if _RESULTS.fullmatch(path.name)]
-    matches = [_SAMPLES.fullmatch(path.name) for path in (beside if named else given)]
+    beside = files_of(folder, time)
+    named = [path for path in given if not SAMPLES_NAME.fullmatch(path.name)]
+    results = named or [path for path in beside if RESULTS_NAME.fullmatch(path.name)]
+    matches = [SAMPLES_NAME.fullmatch(path.name) for path in (beside if named else given)]
     samples = {match["task"]: folder / match[0] for match in matches if match}
     if not samples:
         raise UnusableLogError(
@@ -125,11 +77,11 @@ def _read_call(folder: Path, time: str, given: list[Path], score: str | None) ->
             "holds only lm-eval's totals, and no samples_<task>_<time>.jsonl of the same time is "
             "beside it. Run lm-eval with --log_samples, and keep the names of its files.",
         )
-    summary = read_as(results[0], _LmEvalResults, "lm-eval") if results else _LmEvalResults()
-    evaluation = _Evaluation((results or given)[0], summary)
+    summary = read_as(results[0], LmEvalResults, "lm-eval") if results else LmEvalResults()
+    call = _Call((results or given)[0], summary)
     for task, path in samples.items():
         try:
-            yield _task_log(evaluation, task, path, score)
+            yield _task_log(call, task, path, score)
         except UnusableLogError as error:
             yield error
     problems = []
@@ -137,13 +89,13 @@ def _read_call(folder: Path, time: str, given: list[Path], score: str | None) ->
         problems.append(checks.unfinished(given[0], "has no results file beside it"))
     elif named and (absent := sorted((summary.counts.keys() | summary.configs) - samples.keys())):
         problems.append(checks.unfinished(results[0], f"has no samples file for {listed(absent)}"))
-    yield HarnessLog(evaluation.path, [evaluation.path], notices=problems)
+    yield HarnessLog(call.path, [call.path], notices=problems)
 
 
-def _task_log(evaluation: _Evaluation, task: str, path: Path, score: str | None) -> HarnessLog:
-    summary = evaluation.summary
+def _task_log(call: _Call, task: str, path: Path, score: str | None) -> HarnessLog:
+    summary = call.summary
     names = _score_names(summary, task, path)
-    log = HarnessLog(evaluation.path, [path, evaluation.path], scores=names)
+    log = HarnessLog(call.path, [path, call.path], scores=names)
     log.system = summary.model_name or None
     asked = [name for name in names if score in (None, name, name.partition(",")[0])]
     if not asked and score is not None:
@@ -151,7 +103,7 @@ def _task_log(evaluation: _Evaluation, task: str, path: Path, score: str | None)
         return log
     name, values = _first_mean(summary, task, path, asked)
     metric, _, filter_name = name.partition(",")
-    prefix = f"{_time_of(path)}:{task}"
+    prefix = f"{time_of(path)}:{task}"
     log.runs = [
         LoggedRun(str(document), f"{prefix}:{document}", task, score=value, errored=value is None)
         for document, value in values.items()
@@ -174,7 +126,7 @@ def _task_log(evaluation: _Evaluation, task: str, path: Path, score: str | None)
     }
     promised = summary.counts[task].effective if task in summary.counts else None
     log.notices = checks.missing_trials(path, promised, len(values)) or checks.disagreement(
-        evaluation.path, f"{name} on {task}", _stated(summary, task, name), _mean(values)
+        call.path, f"{name} on {task}", _stated(summary, task, name), _mean(values)
     )
     if summary.higher_is_better.get(task, {}).get(metric) is False:
         message = (
@@ -185,18 +137,18 @@ def _task_log(evaluation: _Evaluation, task: str, path: Path, score: str | None)
     return log
 
 
-def _score_names(summary: _LmEvalResults, task: str, path: Path) -> list[str]:
+def _score_names(summary: LmEvalResults, task: str, path: Path) -> list[str]:
     """Each `metric,filter` of a task, with those last in which lower is better."""
     names = [key for key in summary.results.get(task, {}) if "," in key and "_stderr," not in key]
     if not names:
-        lines = _lines(path, _Listing)
+        lines = decoded_lines(path, LineMetrics)
         names = [*{f"{metric},{line.filter}": 0 for line in lines for metric in line.metrics}]
     directions = summary.higher_is_better.get(task, {})
     return sorted(names, key=lambda name: directions.get(name.partition(",")[0]) is False)
 
 
 def _first_mean(
-    summary: _LmEvalResults, task: str, path: Path, names: list[str]
+    summary: LmEvalResults, task: str, path: Path, names: list[str]
 ) -> tuple[str, dict[int | str, Any]]:
     """The first of these metrics that is the mean of its lines, and each document's value."""
     declared = (summary.configs[task].metric_list if task in summary.configs else None) or []
@@ -206,7 +158,7 @@ def _first_mean(
         if metric in _NOT_MEANS or metric in ("doc_id", "filter"):
             continue
         fields = [("doc_id", int | str), ("filter", str, filter_name), ("value", Any, None)]
-        lines = _lines(path, defstruct("Line", fields, rename={"value": metric}))  # type: ignore[arg-type]
+        lines = decoded_lines(path, defstruct("Line", fields, rename={"value": metric}))  # type: ignore[arg-type]
         values = {line.doc_id: line.value for line in lines if line.filter == filter_name}
         if not all(value is None or _is_number(value) for value in values.values()):
             continue
@@ -221,20 +173,11 @@ def _first_mean(
     )
 
 
-def _lines(path: Path, kind: Any) -> Iterator[Any]:
-    with reading(path):
-        require_regular_file(path, path.stat())
-        with open(path, "rb") as file:
-            for number, line in enumerate(file, 1):
-                if not line.isspace():
-                    yield decode_as(line, kind, path, "lm-eval", f"line {number}")
-
-
 def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and abs(value) < 1e300
 
 
-def _stated(summary: _LmEvalResults, task: str, name: str) -> float | None:
+def _stated(summary: LmEvalResults, task: str, name: str) -> float | None:
     value: Any = summary.results.get(task, {}).get(name)
     return value if _is_number(value) else None
 

@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from eval_metrics.errors import quoted
-from eval_metrics.files.values import MAX_MAGNITUDE, read_number
 from eval_metrics.notices import Notice
 from eval_metrics.runs.readers import checks
-from eval_metrics.runs.readers.inspect_files import InspectLog, InspectSample, read_log
+from eval_metrics.runs.readers.inspect_ai.files import InspectLog, InspectSample, read_log
+from eval_metrics.runs.readers.inspect_ai.scores import ScoreName, choose_score, score_names
 from eval_metrics.runs.readers.log import (
     HarnessLog,
     LoggedRun,
@@ -21,8 +21,6 @@ from eval_metrics.runs.readers.log import (
 )
 from eval_metrics.runs.readers.outline import Outline
 
-_GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
-_WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 _ENDINGS = {
     "started": "is still being written, or Inspect was killed",
     "cancelled": "was cancelled",
@@ -33,31 +31,6 @@ _ENDINGS = {
 class _Attempt(NamedTuple):
     path: Path
     log: InspectLog
-
-
-class _ScoreName(NamedTuple):
-    """A scorer and, if its values are dicts, one of their keys."""
-
-    scorer: str
-    key: str | None = None
-
-    def __str__(self) -> str:
-        return self.scorer if self.key is None else f"{self.scorer}.{self.key}"
-
-    def of(self, sample: InspectSample) -> float | None:
-        score = (sample.scores or {}).get(self.scorer)
-        value = score.value if score else None
-        if self.key is not None:
-            value = value.get(self.key) if isinstance(value, dict) else None
-        if isinstance(value, str):
-            return _GRADES[value] if value in _GRADES else _word_or_number(value)
-        if isinstance(value, int | float) and abs(value) <= MAX_MAGNITUDE:
-            return float(value)
-        return None
-
-
-def _word_or_number(text: str) -> float | None:
-    return _WORDS.get(text.lower(), read_number(text))
 
 
 def _knows(file: Outline) -> bool:
@@ -110,11 +83,11 @@ def _log(retries: list[_Attempt], score: str | None) -> HarnessLog:
     samples = list({(str(s.id), s.epoch): s for a in kept for s in a.log.samples or []}.values())
     if not samples and log.status == "success":
         raise UnusableLogError(path, "holds no samples. Run Inspect without --no-log-samples.")
-    names = _score_names(log, samples)
+    names = score_names(log, samples)
     found = HarnessLog(
         path, [a.path for a in retries], system=spec.model, scores=[*map(str, names)]
     )
-    chosen = _choose(path, names, samples, score)
+    chosen = choose_score(path, names, samples, score)
     if score is not None and chosen is None and names:
         found.lacks_score = True
         return found
@@ -138,37 +111,7 @@ def _log(retries: list[_Attempt], score: str | None) -> HarnessLog:
     return found
 
 
-def _score_names(log: InspectLog, samples: list[InspectSample]) -> list[_ScoreName]:
-    scorers: dict[str, dict[str | None, None]] = {}
-    for figures in log.results.scores if log.results else []:
-        scorers[figures.scorer or figures.name] = {}
-    for sample in samples:
-        for scorer, score in (sample.scores or {}).items():
-            keys = scorers.setdefault(scorer, {})
-            if isinstance(score.value, dict):
-                keys.update(dict.fromkeys(score.value))
-            elif score.value is not None:
-                keys[None] = None
-    return [_ScoreName(scorer, key) for scorer, keys in scorers.items() for key in keys]
-
-
-def _choose(
-    path: Path, names: list[_ScoreName], samples: list[InspectSample], score: str | None
-) -> _ScoreName | None:
-    asked = [name for name in names if score in (None, str(name), name.scorer, name.key)]
-    for name in asked:
-        if any(name.of(sample) is not None for sample in samples):
-            return name
-    if asked:
-        raise UnusableLogError(
-            path,
-            f"the values of the score {quoted(str(asked[0]))} are not numbers or grades, so they "
-            "have no mean. Choose another with --score.",
-        )
-    return None
-
-
-def _run(sample: InspectSample, log: InspectLog, chosen: _ScoreName | None) -> LoggedRun:
+def _run(sample: InspectSample, log: InspectLog, chosen: ScoreName | None) -> LoggedRun:
     score = chosen.of(sample) if chosen else None
     read = written = 0
     cost: float | None = 0.0
@@ -203,7 +146,7 @@ def _completeness(path: Path, log: InspectLog, found: int) -> list[Notice]:
 
 
 def _headline(
-    path: Path, log: InspectLog, chosen: _ScoreName, runs: list[LoggedRun]
+    path: Path, log: InspectLog, chosen: ScoreName, runs: list[LoggedRun]
 ) -> list[Notice]:
     """Inspect takes the mean over samples of each one's epochs, without those that errored."""
     epochs: dict[str, list[float]] = {}

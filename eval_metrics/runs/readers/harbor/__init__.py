@@ -2,14 +2,12 @@
 
 import os
 from pathlib import Path
-from typing import Any
-
-from msgspec import UNSET, Struct, UnsetType, field
 
 from eval_metrics.errors import counted
 from eval_metrics.files.paths import reading
 from eval_metrics.notices import Notice
 from eval_metrics.runs.readers import checks
+from eval_metrics.runs.readers.harbor.files import HarborResult
 from eval_metrics.runs.readers.log import (
     HarnessLog,
     LoggedRun,
@@ -24,83 +22,6 @@ from eval_metrics.runs.readers.log import (
 from eval_metrics.runs.readers.outline import Outline, read_as
 
 _RESULT = "result.json"
-
-
-class _Model(Struct):
-    name: str
-
-
-class _Agent(Struct):
-    name: str = "unknown"
-    version: str | None = None
-    model_info: _Model | None = None
-
-
-class _AgentSettings(Struct):
-    kwargs: Any = None
-
-
-class _TrialSettings(Struct):
-    agent: _AgentSettings = field(default_factory=_AgentSettings)
-
-
-class _Spent(Struct):
-    n_input_tokens: int | None = None
-    n_output_tokens: int | None = None
-    cost_usd: float | None = None
-
-
-class _Verdict(Struct):
-    rewards: dict[str, float | None] | None = None
-
-
-class _Exception(Struct):
-    exception_type: str | None = None
-
-
-class _Step(Struct):
-    agent_result: _Spent | None = None
-    exception_info: _Exception | None = None
-
-
-class _Tally(Struct):
-    metrics: list[dict[str, Any]] = []
-    reward_stats: dict[str, dict[float, list[str]]] = {}
-
-
-class _JobStats(Struct):
-    n_cancelled_trials: int = 0
-    evals: dict[str, _Tally] = {}
-
-
-class _HarborResult(_Step):
-    """A job's file, which has `n_total_trials`, or else a trial's."""
-
-    n_total_trials: int | None = None
-    stats: _JobStats = field(default_factory=_JobStats)
-    trial_results: "list[_HarborResult] | None" = None
-    task_name: str | None = None
-    trial_name: str | None = None
-    source: str | None = None
-    config: _TrialSettings = field(default_factory=_TrialSettings)
-    agent_info: _Agent = field(default_factory=_Agent)
-    verifier_result: _Verdict | None = None
-    step_results: list[_Step] | None = None
-    reward_valid: bool | UnsetType = UNSET
-    started_at: str | None = None
-    finished_at: str | None = None
-
-    @property
-    def rewards(self) -> dict[str, float | None]:
-        if self.reward_valid is False or self.verifier_result is None:
-            return {}
-        return self.verifier_result.rewards or {}
-
-    @property
-    def names(self) -> list[str]:
-        """The agent, and its model if it has one."""
-        model = self.agent_info.model_info
-        return [self.agent_info.name, model.name] if model else [self.agent_info.name]
 
 
 def _is_trial(file: Outline) -> bool:
@@ -121,11 +42,11 @@ def _fills_folder(file: Outline) -> bool:
 
 
 def _read(paths: list[Path], score: str | None) -> Logs:
-    jobs: dict[Path, dict[Path, _HarborResult]] = {}
+    jobs: dict[Path, dict[Path, HarborResult]] = {}
     pending, seen = list(paths), set(paths)
     for path in pending:
         try:
-            result = read_as(path, _HarborResult, "Harbor")
+            result = read_as(path, HarborResult, "Harbor")
         except UnusableLogError as error:
             yield error
             continue
@@ -146,13 +67,13 @@ def _trial_files(job: Path, seen: set[Path]) -> list[Path]:
     return [path for path in paths if os.path.isfile(path) and path not in seen]
 
 
-def _job_logs(folder: Path, files: dict[Path, _HarborResult], score: str | None) -> Logs:
+def _job_logs(folder: Path, files: dict[Path, HarborResult], score: str | None) -> Logs:
     job = next((each for each in files.values() if each.n_total_trials is not None), None)
     found = [*(job.trial_results or [] if job else []), *files.values()]
     trials = list({t.trial_name or id(t): t for t in found if t.task_name is not None}.values())
     names = sorted({name: 0 for t in trials for name in t.rewards}, key=lambda n: n != "reward")
     chosen = score or next(iter(names), "reward")
-    systems: dict[tuple[str, int], list[_HarborResult]] = {}
+    systems: dict[tuple[str, int], list[HarborResult]] = {}
     for trial in trials:
         key = "/".join(trial.names), setup_of(trial.config.agent.kwargs)
         systems.setdefault(key, []).append(trial)
@@ -167,7 +88,7 @@ def _job_logs(folder: Path, files: dict[Path, _HarborResult], score: str | None)
         yield HarnessLog(folder, list(files), notices=_job_notices(folder, job, trials))
 
 
-def _run(trial: _HarborResult, chosen: str) -> LoggedRun:
+def _run(trial: HarborResult, chosen: str) -> LoggedRun:
     steps = [trial, *(trial.step_results or [])]
     spent = [step.agent_result for step in steps if step.agent_result]
     spent = spent[:1] if trial.agent_result else spent
@@ -203,7 +124,7 @@ def _total(amounts: list[float | None]) -> float | None:
     return sum(known) if known else None
 
 
-def _own_figure(folder: Path, trials: list[_HarborResult], chosen: str) -> list[Notice]:
+def _own_figure(folder: Path, trials: list[HarborResult], chosen: str) -> list[Notice]:
     """Harbor leaves out a trial whose reward is not valid. Before it had that key, it counted 0."""
     valid = [trial for trial in trials if trial.reward_valid is not False]
     figure = checks.mean(trial.rewards.get(chosen) or 0 for trial in valid)
@@ -211,11 +132,11 @@ def _own_figure(folder: Path, trials: list[_HarborResult], chosen: str) -> list[
     return checks.figure_without_errors(folder, "Harbor", f"mean {chosen}", figure, left_out)
 
 
-def _job_notices(folder: Path, job: _HarborResult, trials: list[_HarborResult]) -> list[Notice]:
+def _job_notices(folder: Path, job: HarborResult, trials: list[HarborResult]) -> list[Notice]:
     if cancelled := job.stats.n_cancelled_trials:
         return [checks.unfinished(folder, f"has {counted(cancelled, 'cancelled trial')}")]
     notices = checks.missing_trials(folder, job.n_total_trials, len(trials))
-    by_key: dict[str, list[_HarborResult]] = {}
+    by_key: dict[str, list[HarborResult]] = {}
     for trial in trials:
         by_key.setdefault("__".join([*trial.names, trial.source or "adhoc"]), []).append(trial)
     for key, tally in job.stats.evals.items():
