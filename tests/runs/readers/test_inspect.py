@@ -1,3 +1,5 @@
+import zipfile
+
 import pytest
 
 from eval_metrics.errors import InputError
@@ -120,6 +122,12 @@ def test_a_broken_archive_stops_only_itself(cli, tmp_path):
     assert cli("extract", tmp_path / "b.eval", "--format", "csv").refused("b.eval", "not a whole")
     assert sizes(tmp_path) == {"lab/small": 1}
     assert "b.eval" in doubts(tmp_path)["runs.log_unusable"]
+
+
+def test_an_archive_that_expands_without_bound_is_refused(cli, tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.eval", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("header.json", b" " * (33 << 20))
+    assert cli("extract", tmp_path / "a.eval", "--format", "csv").refused("500 times")
 
 
 @pytest.mark.parametrize("limit", ["MAX_UNPACKED_BYTES", "MAX_MEMBERS"])

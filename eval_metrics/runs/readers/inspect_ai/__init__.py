@@ -133,7 +133,7 @@ def _run(sample: InspectSample, log: InspectLog, chosen: ScoreName | None) -> Lo
         model_input_tokens=input_tokens,
         model_output_tokens=output_tokens,
         duration_ms=None if sample.total_time is None else sample.total_time * 1000,
-        metadata=labels_in(sample.metadata),
+        metadata=sample.metadata,
     )
 
 

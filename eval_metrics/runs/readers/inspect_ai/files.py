@@ -11,11 +11,13 @@ from msgspec import Struct
 
 from eval_metrics.errors import InputError
 from eval_metrics.files.paths import reading, require_regular_file
-from eval_metrics.runs.readers.log import UnusableLogError
+from eval_metrics.runs.readers.log import UnusableLogError, labels_in
 from eval_metrics.runs.readers.outline import decode_as, read_as, require_size
 
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_MEMBERS = 1_000_000
+# Real summaries pack to a tenth or a hundredth. A small file may be packed any number of times.
+MAX_EXPANSION, _SMALL_BYTES = 500, 32 << 20
 
 T = TypeVar("T")
 _JOURNAL = re.compile(r"_journal/summaries/([0-9]{1,9})\.json")
@@ -48,6 +50,10 @@ class InspectSample(Struct, gc=False):
     model_usage: dict[str, _Usage] | None = None
     total_time: float | None = None
     error: str | _Failure | None = None
+
+    def __post_init__(self) -> None:
+        # At once, since metadata may hold whole patches or conversations.
+        self.metadata = labels_in(self.metadata)
 
 
 class _Figure(Struct):
@@ -158,7 +164,13 @@ class _Archive:
         return [match[0] for match in sorted(journal, key=lambda match: int(match[1]))]
 
     def _member(self, name: str, kind: type[T]) -> T:
-        size = self.archive.getinfo(name).file_size
+        entry = self.archive.getinfo(name)
+        size = entry.file_size
+        if size > max(_SMALL_BYTES, MAX_EXPANSION * entry.compress_size):
+            raise InputError(
+                f"{self.path}: its {name} is over the limit of {MAX_EXPANSION} times its packed "
+                "size, which no real log is. Check that it is the right file."
+            )
         self.unpacked += size
         require_size(f"{self.path}, once unpacked", self.unpacked, MAX_UNPACKED_BYTES)
         with self.archive.open(name) as member:
