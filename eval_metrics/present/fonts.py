@@ -24,7 +24,9 @@ _BUNDLED = {
 _GENERIC = {SANS: "sans-serif", SERIF: "serif"}
 # The serif's letters are smaller at the same size.
 _ENLARGEMENT = {SANS: 1.0, SERIF: 1.15}
-_COMMON = frozenset(string.ascii_letters + string.digits + string.punctuation + " −×µ†‡§…–")
+_COMMON = frozenset(
+    string.ascii_letters + string.digits + string.punctuation + " \N{NO-BREAK SPACE}−×µ†‡§…–"
+)
 
 
 class Fonts:

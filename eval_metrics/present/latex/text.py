@@ -23,7 +23,7 @@ _SPELLINGS = {
     "†": r"\ensuremath{\dagger}",
     "‡": r"\ensuremath{\ddagger}",
     "∞": r"\ensuremath{\infty}",
-    "§": r"\S{}",
+    "§": r"\ensuremath{\mathsection}",
     "…": r"\ldots{}",
     "≤": r"\ensuremath{\leq}",
     "≥": r"\ensuremath{\geq}",

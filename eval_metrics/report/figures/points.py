@@ -29,7 +29,7 @@ def point_of(exhibit: Exhibit, entry: Entry) -> Point:
 
 def with_errors(label: str, entries: Sequence[Entry]) -> str:
     errors = errors_among(entries)
-    return f"{label} ({errors:,} errored)" if errors else label
+    return f"{label} ({errors:,}\N{NO-BREAK SPACE}errored)" if errors else label
 
 
 def axis_of(exhibit: Exhibit, entries: Sequence[Entry], name: str = "") -> Axis:

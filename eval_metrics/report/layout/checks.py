@@ -65,7 +65,7 @@ def _check_plot(item: Item, panel: Panel) -> None:
         raise section.error("x", "is missing. Name the numeric field that the lines run over.")
     if item.plot != LINES and panel.x is not None:
         raise section.error("x", 'is only for lines. Add kind = "lines", or remove this key.')
-    if panel.x == TRIALS and any(each not in PASS_FAMILIES for each in panel.metrics):
+    if panel.x == TRIALS and (panel.columns or HEADLINE in panel.metrics):
         raise section.error("metrics", f"over k must be {' or '.join(PASS_FAMILIES)}.")
     if item.plot == SCATTER and len(panel.metrics) != 2:
         raise section.error(

@@ -180,7 +180,7 @@ def test_errors_are_shown_wherever_there_are_any(report):
     ]
     assert rows_of("p")[2] == ["b", "2", "<ins>0</ins>§ [0, 66]"]
     assert "§ Has errored runs, 2 in all." in text("out/tables/p.md")
-    assert "b (2 errored)" in text("out/figures/f.svg")
+    assert "b (2\N{NO-BREAK SPACE}errored)" in text("out/figures/f.svg")
     assert rows_of("d")[1][:3] == ["b", "2/1", "2/0"]
     report(TABLE, "--errors", "exclude", "--overwrite")
     assert rows_of("t")[2][-2:] == ["2", "n/aᵇ"]
@@ -201,3 +201,22 @@ def test_tasks_says_what_the_intervals_are_about(report, key, caption, note):
     # Wilson's interval for 30 of 60 runs starts at 0.377. Six tasks say far less than that.
     low = float(read_rows("out/tables/t.csv")[0]["TaskSuccessRate.ci_low"])
     assert low < 0.2 if key else low == pytest.approx(0.377, abs=0.001)
+
+
+def test_errors_show_when_both_sides_have_as_many(report):
+    write_runs("runs.csv", [["w", name, passed, 1] for name in "ab" for passed in (True, "")])
+    report(TABLE + 'baseline = "a"')
+    assert [row[:3] for row in rows_of("t")] == [
+        ["Baseline or ablation", "n", "Errors"],
+        ["b", "2/2", "1/1"],
+    ]
+
+
+def test_a_metric_with_no_direction_has_no_best_and_gives_no_answer(report):
+    write_runs("runs.csv", [["w", n, True, 1, size] for n, size in [("a", 1), ("b", 9)]], "size")
+    Path("own.toml").write_text(
+        'fields.size = "number"\nmetrics.Size = {kind = "mean", of = "size"}'
+    )
+    report(TABLE.replace("TaskSuccessRate", "Size") + PLAIN, "--define", "own.toml")
+    assert [row[2] for row in rows_of("t")[1:]] == ["1.00", "9.00"]
+    assert "is the highest" not in text("out/index.html")
