@@ -275,3 +275,9 @@ def test_warnings_name_files_from_the_report_so_that_it_can_move(cli, project, m
     assert str(project) not in text("out/index.html") + text("out/manifest.json")
     monkeypatch.chdir(project.rename(project.with_name("moved")))
     assert cli("verify", "out").code == 0
+
+
+def test_a_default_report_is_checked_with_all_that_was_read_to_choose_its_layout(cli, project):
+    write_runs("runs.csv", [["w", "full_loom", True, 1, "free"]], "cost_usd")
+    assert "'free'" in cli("report", "runs.csv", "--out-dir", "out").err
+    assert cli("verify", "out").code == 0

@@ -171,3 +171,10 @@ def test_a_second_header_in_another_order_is_noticed(file):
     assert not has_second_header(file("same.csv", rows.format("run_id,passed,dry_run")))
     assert has_second_header(file("other.csv", rows.format("run_id,dry_run,passed")))
     assert not has_second_header(file("runs.jsonl", '{"run_id": "r1"}'))
+
+
+def test_json_lines_are_known_by_their_content(stored):
+    stored("stored_v1_revised")
+    Path("runs/b.jsonl").rename("runs/b.csv")
+    edit("report/manifest.json", "b.jsonl", "b.csv")
+    assert changes() == []
