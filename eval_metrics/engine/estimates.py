@@ -12,7 +12,7 @@ from eval_metrics.engine.metric import Metric, Observable, Summary
 from eval_metrics.engine.nulls import Cause, Null, Reason
 from eval_metrics.engine.tally import Tally
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, NO_INTERVAL, Interval
-from eval_metrics.stats.kinds import COUNT, Sum, Values
+from eval_metrics.stats.kinds import COUNT, PassAt, PassHat, Sum, Values
 from eval_metrics.stats.sample import Number
 
 _UNGROUPED = Cause("ungrouped output", "", "you", "No run owns a benchmark: leave out --group-by.")
@@ -101,6 +101,8 @@ def from_tally(
     unmeasured = np.where(cohorts.sizes == 0, not seen.possible, measured == 0)
     if isinstance(kind, Sum):  # nothing adds up to 0 only if no run is unknown
         unmeasured |= (measured < cohorts.sizes) & (np.array(tally.sample.sizes) == 0)
+    if isinstance(kind, PassAt | PassHat):  # a task with fewer than k trials is not measured
+        measured = measured - (tally.sample.counts - kind.counted(tally.sample).counts)
     values = kind.values(tally.sample)
     for cohort in np.flatnonzero(unmeasured).tolist():
         for by_cohort in values.values():

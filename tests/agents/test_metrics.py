@@ -48,6 +48,13 @@ def test_any_k_can_be_named(runs):
         record(runs=runs, metric="PassAt0")
 
 
+def test_a_task_with_too_few_trials_is_not_measured_and_fails_a_gate(runs):
+    verdict = gate(runs=runs, require="PassAt4 >= 0.9")
+    assert not verdict
+    assert "measured on 4 of 7 runs" in verdict.to_text()
+    assert gate(runs=runs, require="PassAt3 >= 0.8")
+
+
 def test_excluding_errors_does_not_hide_their_rate(runs):
     found = metrics(runs=runs, errors="exclude")
     assert (found["ErrorRate"], found["TaskSuccessRate"]) == (1 / 7, 3 / 6)
