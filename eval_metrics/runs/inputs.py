@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,13 @@ def named_paths(runs: Any) -> list[tuple[str | None, Path]]:
 
 def find_runs(runs: Any, claims: Claims) -> RunFiles:
     runs = _entries(runs)
+    names = sorted({name for name, _ in named_paths(runs) if name}, key=lambda n: (n.casefold(), n))
+    for first, second in pairwise(names):
+        if first.casefold() == second.casefold():
+            raise InputError(
+                f"The names {quoted(first)} and {quoted(second)} differ only in case, which groups "
+                "ignore. Choose names that differ more."
+            )
     scan = Scan(claims)
     # The order of naming changes nothing, and a file is found first through its folder.
     for name, path in sorted(named_paths(runs), key=lambda named: (named[0] or "", named[1].parts)):

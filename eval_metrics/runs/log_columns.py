@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from eval_metrics.runs.reading import Request
 
 _OWN = frozenset(each.name for each in fields(LoggedRun)) - {"metadata"}
-# Metadata of these names would change what is counted. It is there as metadata.NAME.
+# Metadata of these names would change what is counted.
 _RESERVED = _OWN | {"system", "workload_id", "dry_run"}
 
 
@@ -77,7 +77,8 @@ def _source(logs: list[NamedLog], outcome: str | None, request: "Request") -> So
         values["system"] = [system] * len(log.runs)
         labels = [run.metadata or {} for run in log.runs]
         keys = {key for key, value in log.metadata.items() if value is not None}.union(*labels)
-        key_of = {f"metadata.{key}": key for key in keys}
+        # A second name for a result would get past the filters' refusal of it.
+        key_of = {f"metadata.{key}": key for key in keys - schema.results}
         key_of |= {key: key for key in keys - _RESERVED - set(schema.outcomes)}
         offered.update(values, key_of)
         key_of |= {name: key_of[key] for name, key in request.columns.items() if key in key_of}

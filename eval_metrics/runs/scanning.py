@@ -74,7 +74,7 @@ class Scan:
     def add(self, path: Path, name: str | None) -> None:
         found = Found(path, path, name)
         if self._claims(path, True):
-            self._files.claimed[path] = name
+            self._claim(found)
         elif os.path.isdir(path):
             before, pending = self._met, [path]
             self._searched = {os.path.realpath(path)}
@@ -107,6 +107,11 @@ class Scan:
         files.below = [path for path in files.below if os.path.abspath(path) not in read]
         return files
 
+    def _claim(self, found: Found) -> None:
+        self._met += 1
+        if self._files.claimed.setdefault(found.path, found.name) != found.name:
+            raise InputError(f"{found.path}: is given twice, under different names. Give it once.")
+
     def _is_new(self, found: Found) -> bool:
         with reading(found.path):
             status = os.stat(found.path)
@@ -135,9 +140,9 @@ class Scan:
         trials = {path.parts[depth] for path in self._files.beside[already:]}
         names = sorted(name for name in is_folder.keys() - trials if is_folder[name])
         below = [folder.path / name for name in names if name not in _NEVER_RESULTS]
-        claimed = {path: folder.name for path in below if self._claims(path, False)}
-        self._files.claimed |= claimed
-        self._met += len(claimed)
+        claimed = {path for path in below if self._claims(path, False)}
+        for path in sorted(claimed):
+            self._claim(folder._replace(path=path))
         return [p for p in below if p not in claimed and self._is_unsearched(p)]
 
     def _is_unsearched(self, folder: Path) -> bool:
@@ -157,8 +162,7 @@ class Scan:
         """Gives whether the file is a trial's result, which stands for its whole folder."""
         found = folder._replace(path=folder.path / name)
         if self._claims(found.path, False):
-            self._files.claimed[found.path] = found.name
-            self._met += 1
+            self._claim(found)
             return False
         file = Outline(found.path)
         if reader := reader_of(file):

@@ -2,7 +2,7 @@ import pytest
 
 from fixtures.harnesses import inspect_sample, swe_bench_details, write_inspect, write_json
 from tests.helpers import warnings
-from tests.runs.reading import sizes, tally
+from tests.runs.reading import doubts, sizes, tally
 
 TASKS = "task_id,passed\nt1,true\nt2,false\n"
 IDS = "run_id,passed\nr1,true\nr2,false\n"
@@ -17,14 +17,16 @@ def test_tables_of_the_same_tasks_are_systems_however_they_are_given(file, tmp_p
 
 def test_shards_are_one_system(file, tmp_path):
     paths = [file(f"m/part-{n}.csv", f"task_id,passed\na{n},true\nb{n},true\n") for n in (1, 2)]
-    assert sizes(paths) == sizes(tmp_path / "m") == {"m": 4}
+    assert sizes(tmp_path / "m") == {"m": 4}
+    assert "part-1.csv, part-2.csv" in warnings(runs=tmp_path / "m")["runs.systems_pooled"]
+    assert sizes(paths) == {"part-1": 2, "part-2": 2}
 
 
 def test_the_shards_of_two_systems_in_one_folder(file, tmp_path):
     for name in ("old", "new"):
         for n in (1, 2):
             file(f"{name}-{n}.csv", f"task_id,passed\na{n},true\nb{n},true\n")
-    assert sizes(tmp_path) == sizes([*tmp_path.iterdir()]) == {"new": 4, "old": 4}
+    assert sizes(tmp_path) == {"new": 4, "old": 4}
 
 
 def test_a_file_for_each_run_is_one_system(file, tmp_path):
@@ -65,7 +67,9 @@ def test_a_path_that_exists_stays_a_path(cli, file):
 
 def test_a_table_without_outcomes_annotates_every_system(file):
     notes = file("notes.csv", "run_id,level\nr1,easy\nr2,hard\n")
-    found = sizes([file("a.csv", IDS), file("b.csv", IDS), notes], "system,level")
+    runs = [file("a.csv", IDS), file("b.csv", IDS), notes]
+    assert "notes.csv" in warnings(runs=runs)["runs.shared_annotation"]
+    found = sizes(runs, "system,level")
     assert found == {"a/easy": 1, "a/hard": 1, "b/easy": 1, "b/hard": 1}
 
 
@@ -126,3 +130,36 @@ def test_rows_in_memory_stand_beside_files(file):
     rows = [{"system": "mine", "task_id": "t1", "passed": True}]
     assert sizes(rows) == {"mine": 1}
     assert sizes([file("a.csv", TASKS), rows]) == {"a": 2, "mine": 1}
+
+
+def test_an_annotation_does_not_reach_into_another_systems_folder_or_name(file):
+    a, b = file("a/runs.csv", IDS), file("b/runs.csv", IDS)
+    notes = file("a/notes.csv", "run_id,by\nr1,x\nr2,x\n")
+    assert sizes([a, notes, b], "system,by") == {"a/x": 2, "b/": 2}
+    assert sizes([f"A={a}", f"B={notes}", f"B={b}"], "system,by") == {"A/": 2, "B/x": 2}
+    assert sizes([f"A={a}", f"C={notes}"], "system,by") == {"A/": 2}
+    assert "runs.no_outcome" in doubts([f"A={a}", f"C={notes}"])
+
+
+def test_a_crash_that_names_no_model_is_of_the_only_one_in_its_file(file):
+    assert tally(file("a.csv", "model,passed\nm,true\n,error\n")) == {"m": (2, 1, 0.5)}
+    assert "runs.no_system" in doubts(file("b.csv", "model,passed\nm,true\nn,true\n,error\n"))
+
+
+def test_tables_of_one_model_on_the_same_tasks_are_pooled_only_with_a_note(file, tmp_path):
+    for name in "ab":
+        file(f"{name}.csv", "model,task_id,passed\nm,t1,true\nm,t2,false\n")
+    assert "'m' (a.csv, b.csv)" in warnings(runs=tmp_path)["runs.systems_pooled"]
+
+
+def test_a_name_does_not_pool_the_systems_of_one_folder(file, tmp_path):
+    for name in "ab":
+        file(f"{name}.csv", TASKS)
+    assert sizes(f"x={tmp_path}") == {"x/a": 2, "x/b": 2}
+
+
+def test_names_that_would_be_lost_are_refused(cli, file):
+    path = file("t.csv", IDS)
+    assert cli("extract", f"A={path}", f"a={path}", "--format", "csv").refused("only in case")
+    looms = file("matrix__w__full_loom__r1.csv", "run_id,passed\nr1,true\n")
+    assert cli("extract", f"x={looms}", f"y={looms}", "--format", "csv").refused("given twice")

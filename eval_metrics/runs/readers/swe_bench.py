@@ -78,14 +78,14 @@ def _from_report(path: Path, report: _RunReport) -> HarnessLog:
         "error": (report.error_ids, None),
     }
     runs = {
-        name: _run(name, resolved, None, status=status)
+        name: _run(name, resolved, None, resolution=status)
         for status, (names, resolved) in statuses.items()
         for name in names
     }
     # Predictions may also be for instances outside the dataset that was run.
     lost = [name for name in report.submitted_ids if name not in runs]
     if len(runs) + len(lost) <= report.total_instances:
-        runs |= {name: _run(name, None, None, status="error") for name in lost}
+        runs |= {name: _run(name, None, None, resolution="error") for name in lost}
     resolved = sum(run.passed is True for run in runs.values())
     notices = [
         *checks.missing_trials(path, report.total_instances, len(runs)),

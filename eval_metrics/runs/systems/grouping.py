@@ -111,10 +111,10 @@ def _join_places(groups: list[list[RunsPart]]) -> list[list[RunsPart]]:
             return part
         if part.is_one_run:
             return part.path.parent
-        if part.kind is not None and part.setup is not None:
-            # Repeats that were named from one folder may be a before and an after.
-            return (part.path.parent, part.setup) if spans_folders else part
-        return (part.path.parent, part.series) if len(part.tasks) and part.series else part
+        # Repeats that were all named from one folder may be a before and an after.
+        if spans_folders and part.kind is not None and part.setup is not None:
+            return part.path.parent, part.setup
+        return part
 
     by_key: dict[Hashable, list[list[RunsPart]]] = {}
     for group in groups:

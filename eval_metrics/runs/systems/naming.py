@@ -1,7 +1,7 @@
 """The name of each system, and the notices that say what was pooled and what was kept apart."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
 
 from eval_metrics.errors import listed, quoted
@@ -14,9 +14,22 @@ def name_systems(parts: list[RunsPart]) -> tuple[dict[RunsPart, str], list[Notic
     """The name of each part's system."""
     names = dict(_given_names([part for part in parts if part.name]))
     systems = systems_of([part for part in parts if not part.name])
+    names |= _own_names(systems, parts, names.values())
+    return names, [
+        *_pooled_notices(systems, names),
+        *_apart_notices(systems, names),
+        *_unattributed_notices(parts),
+    ]
+
+
+def _own_names(
+    systems: list[System], parts: list[RunsPart], in_use: Iterable[str] = ()
+) -> dict[RunsPart, str]:
+    """The model that each system names or, where that does not tell it apart, its path."""
+    names: dict[RunsPart, str] = {}
     places = _short_names({system.path for system in systems if system.path})
     is_one_model = len({part.system for part in parts}) == 1
-    taken = Counter({name.casefold(): 1 for name in names.values()})
+    taken = Counter({name.casefold(): 1 for name in in_use})
     for system in sorted(systems, key=lambda each: each.path is not None):
         name = system.parts[0].system or ""
         if system.path:
@@ -26,17 +39,17 @@ def name_systems(parts: list[RunsPart]) -> tuple[dict[RunsPart, str], list[Notic
         if taken[name.casefold()] > 1 and system.path:
             name = f"{name} #{taken[name.casefold()]}"
         names |= dict.fromkeys(system.parts, name)
-    return names, [*_pooled_notices(systems, names), *_apart_notices(systems, names)]
+    return names
 
 
 def _given_names(parts: list[RunsPart]) -> Iterator[tuple[RunsPart, str]]:
     """A name stands for its whole path, but does not pool the systems that the path tells apart."""
     for named in group_by(parts, lambda part: part.name):
-        by_path = group_by(named, lambda part: part.given)
-        has_several = any(len({part.system for part in each} - {None}) > 1 for each in by_path)
-        for part in named:
-            name = str(part.name)
-            yield part, f"{name}/{part.system}" if has_several and part.system else name
+        by_path = [(each, systems_of(each)) for each in group_by(named, lambda part: part.given)]
+        has_several = any(len(systems) > 1 for _, systems in by_path)
+        for each, systems in by_path:
+            for part, own in _own_names(systems, each).items():
+                yield part, f"{part.name}/{own}" if has_several else str(part.name)
 
 
 def _short_names(paths: set[Path]) -> dict[Path, str]:
@@ -54,10 +67,9 @@ def _short_names(paths: set[Path]) -> dict[Path, str]:
 
 def _pooled_notices(systems: list[System], names: dict[RunsPart, str]) -> list[Notice]:
     pooled = []
-    for parts, path in systems:
-        is_mixed = path and not parts[0].system and len({part.series for part in parts}) > 1
-        is_repeated = parts[0].kind is not None and overlapping(parts)
-        if is_repeated or (is_mixed and not all(part.is_one_run for part in parts)):
+    for parts, _ in systems:
+        several = [part for part in parts if not part.is_one_run]
+        if overlapping(several) if parts[0].system else len(several) > 1:
             pooled.append(f"{quoted(names[parts[0]])} ({_files(parts)})")
     message = (
         f"Several results count as one system: {listed(sorted(pooled))}. If they are of different "
@@ -81,3 +93,13 @@ def _apart_notices(systems: list[System], names: dict[RunsPart, str]) -> list[No
         "since they ran the same tasks. To pool them, give each the same name, as NAME=PATH."
     )
     return [Notice("runs.systems_apart", message, "info")] if apart else []
+
+
+def _unattributed_notices(parts: list[RunsPart]) -> list[Notice]:
+    with_systems = {part.path for part in parts if part.system}
+    files = sorted({str(p.path) for p in parts if not p.system and p.path in with_systems})
+    message = (
+        f"Some runs in {listed(files)} name no system, although the others name several. They "
+        "count apart, and may be missing from a system's numbers. Give each run its system."
+    )
+    return [Notice("runs.no_system", message, partial=True)] if files else []

@@ -1,10 +1,8 @@
 """Put the systems' names into the sources, and keep the same ids of two systems apart."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from eval_metrics.columns.builder import Built
 from eval_metrics.notices import Notice
@@ -13,8 +11,9 @@ from eval_metrics.runs.logs import HarnessLogs
 from eval_metrics.runs.outcomes import outcome_fields
 from eval_metrics.runs.scanning import Found
 from eval_metrics.runs.source import Source
+from eval_metrics.runs.systems.annotations import place_annotations
 from eval_metrics.runs.systems.naming import name_systems
-from eval_metrics.runs.systems.parts import RunsPart, absolute, sharing
+from eval_metrics.runs.systems.parts import RunsPart, sharing
 from eval_metrics.runs.systems.tables import add_keys, divide, in_namespaces
 
 if TYPE_CHECKING:
@@ -50,6 +49,7 @@ def with_systems(
     system_of, notices = name_systems(parts)
     # One table may well repeat an id, and is refused for it elsewhere.
     collide = any(a.path != b.path or a.name != b.name or a.kind for a, b in sharing(parts, "ids"))
+    collide |= any(files[at].name for each in annotations for at in set(each.built.file.tolist()))
     space_of: Mapping[RunsPart, str | None] = system_of if collide else dict.fromkeys(parts)
     has_own = any(part.name or part.system or part.kind for part in parts)
     is_annotated = not has_own and any("system" in each.built.columns for each in annotations)
@@ -59,11 +59,12 @@ def with_systems(
         spaces = [space_of[part] for part in table.parts]
         for source in in_namespaces(table.named(system_of), table.part_of_row, spaces):
             named += _yielding_system(source) if is_annotated and source.has_ids else [source]
-    for source in annotations:
-        source = _without_system(source) if has_own else source
-        named += _annotating(source, files, system_of) if collide else [source]
+    annotations = [_without_system(source) if has_own else source for source in annotations]
+    if collide:
+        annotations, shared = place_annotations(annotations, files, system_of)
+        notices += shared
     named_logs = [NamedLog(log, system_of[p], space_of[p]) for p, log in logs.parts.items()]
-    return [*named, *log_sources(named_logs, request)], notices
+    return [*named, *annotations, *log_sources(named_logs, request)], notices
 
 
 def _without_system(source: Source) -> Source:
@@ -76,15 +77,3 @@ def _yielding_system(source: Source) -> list[Source]:
     columns = {name: source.built.columns[name] for name in ("run_id", "system")}
     default = replace(source, built=Built(columns, source.built.file, {}), fills_in=True)
     return [_without_system(source), default]
-
-
-def _annotating(
-    source: Source, files: Sequence[Found], space_of: Mapping[RunsPart, str]
-) -> Iterator[Source]:
-    """An annotation that was given with the runs of one system is about those alone."""
-    spaces: dict[object, set[str]] = {}
-    for part, space in space_of.items():
-        spaces.setdefault(part.name or part.given, set()).add(space)
-    used, codes = np.unique(source.built.file, return_inverse=True)
-    own = [spaces.get(files[at].name or absolute(files[at].given), set()) for at in used.tolist()]
-    return in_namespaces(source, codes, [min(each) if len(each) == 1 else None for each in own])

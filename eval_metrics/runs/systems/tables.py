@@ -28,13 +28,25 @@ class DividedTable(NamedTuple):
 
 
 def divide(source: Source, files: Sequence[Found]) -> DividedTable:
-    own = _text(source, "system").distinct()
+    own = _with_sole_system(_text(source, "system").distinct(), source.built.file)
     part_of_row, examples = combinations([source.built.file, own.values])
     parts = []
     for row, size in zip(examples.tolist(), np.bincount(part_of_row).tolist(), strict=True):
         found = files[source.built.file[row]]
         parts.append(RunsPart(found.path, found.given, found.name, own.at(row) or None, size))
     return DividedTable(source, parts, part_of_row)
+
+
+def _with_sole_system(systems: Texts, file: Array) -> Texts:
+    """A row without a system, such as a crash leaves, is of the only one that its file names."""
+    if systems.filled.all() or not systems.filled.any():
+        return systems
+    files, codes = file[systems.filled], systems.values[systems.filled]
+    _, examples = combinations([files, codes])
+    sole = np.zeros(file.max() + 1, codes.dtype)
+    sole[files[examples]] = codes[examples]
+    sole[np.bincount(files[examples], minlength=len(sole)) != 1] = 0
+    return replace(systems, values=np.where(systems.filled, systems.values, sole[file]))
 
 
 def add_keys(table: DividedTable, outcomes: Sequence[str], task_fields: Sequence[str]) -> None:
@@ -74,10 +86,10 @@ def in_namespaces(source: Source, codes: Array, names: Sequence[str | None]) -> 
     place = {name: at for at, name in enumerate(distinct)}
     spaces = np.array([place[name] for name in names])[codes]
     for name, rows in zip(distinct, rows_of(spaces), strict=False):
-        yield replace(_take(source, rows), namespace=name)
+        yield replace(take_rows(source, rows), namespace=name)
 
 
-def _take(source: Source, rows: Array) -> Source:
+def take_rows(source: Source, rows: Array) -> Source:
     built = source.built
     position = np.full(len(source), -1)
     position[rows] = np.arange(len(rows))

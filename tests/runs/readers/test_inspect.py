@@ -53,7 +53,13 @@ def test_score_picks_a_scorer_or_a_key_of_its_values(tmp_path):
 @both_kinds
 def test_usage_time_and_metadata(tmp_path, name):
     usage = {"input_tokens": 5, "input_tokens_cache_read": 95, "output_tokens": 7, "total_cost": 2}
-    metadata = {"Level": "hard", "passed": False, "by": {"team": "x"}, "patch": "+" * 300}
+    metadata = {
+        "Level": "hard",
+        "passed": False,
+        "trial": "z",
+        "by": {"team": "x"},
+        "patch": "+" * 300,
+    }
     sample = inspect_sample(1, "C", model_usage={"m": usage}, total_time=1.5, metadata=metadata)
     log = write_inspect(tmp_path / name, [sample, inspect_sample(2, "C", model_usage={})])
     found = record(runs=log)
@@ -61,7 +67,7 @@ def test_usage_time_and_metadata(tmp_path, name):
     assert found.value("TimeToCompletion.mean_seconds") == 1.5
     assert found.value("MeanCost") == 2
     assert found.value("TaskSuccessRate") == 1
-    assert sizes(log, "level,by.team,metadata.passed") == {"//": 1, "hard/x/false": 1}
+    assert sizes(log, "level,by.team,metadata.trial") == {"//": 1, "hard/x/z": 1}
     with pytest.raises(InputError, match="patch"):
         sizes(log, "patch")
 
