@@ -178,3 +178,10 @@ def test_json_lines_are_known_by_their_content(stored):
     Path("runs/b.jsonl").rename("runs/b.csv")
     edit("report/manifest.json", "b.jsonl", "b.csv")
     assert changes() == []
+
+
+def test_bounds_share_the_reason_of_their_value_and_a_lost_row_has_that_of_its_table():
+    row = {"RoutingAccuracy": "0.5", "RoutingAccuracy.n": "4"}
+    moved = Mismatch("", "RoutingAccuracy.ci_low", row, row | {"RoutingAccuracy": "1"})
+    assert revisions.reason_for(moved, {}) == revisions.READING
+    assert revisions.reason_for(Mismatch("", "", DIFFERENCE, {}), {}) == revisions.COMPARISONS
