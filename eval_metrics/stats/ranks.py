@@ -71,7 +71,7 @@ def rank_cohorts(
     pairs = []
     best, worst = dict.fromkeys(order, 1), dict.fromkeys(order, len(order))
     for ((a, b), contrast), p in zip(contrasts.items(), adjusted, strict=True):
-        is_shown = p is not None and p < 1 - confidence and sign * contrast.effect > 0
+        is_shown = p is not None and p < 1 - confidence and sign * contrast.difference > 0
         pairs.append(RankedPair(a, b, contrast, p, is_shown))
         if is_shown:
             worst[a] -= 1

@@ -51,7 +51,4 @@ def _drop(contrast: Contrast, sign: int, p_adjusted: float | None, confidence: f
         critical = normal_quantile(confidence)
         detectable = (at_most - size) * (critical + power_quantile(DEFAULT_POWER)) / critical
     is_shown = p_adjusted is not None and p_adjusted < 1 - confidence
-    worse = sign * contrast.effect
-    return Drop(
-        size, at_most, detectable, p_adjusted, is_shown and worse > 0, is_shown and worse < 0
-    )
+    return Drop(size, at_most, detectable, p_adjusted, is_shown and size > 0, is_shown and size < 0)

@@ -16,7 +16,7 @@ from eval_metrics.stats.kinds import Mean, PassAt, Rate
 from eval_metrics.stats.power import Pilot
 from eval_metrics.stats.ranks import rank_cohorts
 from eval_metrics.stats.regression import judge_drops
-from tests.stats.samples import discordant, outcomes, systems
+from tests.stats.samples import contrast, discordant, outcomes, systems
 
 
 def solving(*counts):
@@ -122,3 +122,21 @@ def test_a_very_short_simulation_runs_to_its_end(root):
     done = subprocess.run(script, capture_output=True, text=True)
     assert "Traceback" not in done.stderr
     assert done.stdout.count("\n| --- ") == 7
+
+
+@pytest.mark.parametrize("balanced", [True, False])
+def test_a_mean_that_rose_is_worse_though_most_tasks_got_quicker(balanced):
+    noise = np.linspace(1, 1.01, 8)
+    new, old = np.outer([0.5] * 4 + [200], noise), np.outer([1] * 4 + [100], noise)
+    found = contrast(Mean(duration=True), new, old, sampled=False, balanced=balanced)
+    [drop] = judge_drops([found], [False], 0.95)
+    assert (drop.is_shown_worse, found.bounds[0] > 0, found.ratio < 1) == (True, True, True)
+
+
+@pytest.mark.parametrize("design", [(53, 25, 500), (5, 0, 5), (25, 53, 500), (3, 2, 50)])
+def test_a_decisions_interval_holds_0_just_when_its_test_finds_nothing(design):
+    group, base = discordant(*design)
+    both_pass = np.arange(design[2]) >= max(design[2] / 2, design[0] + design[1])
+    found = contrast(Rate(), group | both_pass, base | both_pass, sampled=False, balanced=True)
+    assert found.p_value == approx(stats.binomtest(design[0], design[0] + design[1]).pvalue)
+    assert (found.p_value < 0.05) != (found.bounds[0] <= 0 <= found.bounds[1])

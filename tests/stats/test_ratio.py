@@ -9,6 +9,7 @@ from scipy import stats
 
 from eval_metrics.stats.contrasts import Matching
 from eval_metrics.stats.kinds import SCALAR, Ratio
+from eval_metrics.stats.ranks import rank_cohorts
 from eval_metrics.stats.sample import Sample
 from eval_metrics.stats.speedup import Speedup
 from tests.stats.samples import systems
@@ -75,3 +76,11 @@ def test_medians_that_split_the_tasks_alike_still_leave_room_for_error():
     found = Ratio("median", "median").intervals(sample, 0.95)[SCALAR]
     # Each median's error is that of one task in 5.5, and the imagined task adds half its square.
     assert found.se == approx(3 / 5.5)
+
+
+@pytest.mark.parametrize("sampled", [True, False])
+def test_a_ranking_of_ratios_weighs_tasks_alike_in_its_rows_and_its_pairs(sampled):
+    costs = systems([[1.0] * 9, [9.0]], [[1.0], [13.0] * 4], sampled=sampled)
+    found = rank_cohorts(Ratio(), of_every_run(costs, np.ones(15)))
+    assert [row.value for row in found.rows] == approx([7, 5])
+    assert found.pairs[0].contrast.difference == approx(2)

@@ -15,7 +15,8 @@ class Matching(NamedTuple):
     """How two cohorts are set against each other, besides within the sample's strata.
 
     With `by_task`, each task is compared with itself. With `balanced`, fixed tasks all weigh the
-    same, as sampled ones always do; otherwise a task with more runs weighs more.
+    same, as sampled ones always do; otherwise a task with more runs weighs more. Decisions rest on
+    balanced comparisons, so their interval and their test always agree.
     """
 
     by_task: bool = True
@@ -49,17 +50,11 @@ class Contrast(NamedTuple):
     tasks_sampled: bool = False
     is_paired: bool = False
     is_pooled: bool = False
-    tests_ratio: bool = False
 
     @property
     def difference(self) -> float:
         is_rounding = math.isclose(self.value, self.baseline_value, rel_tol=1e-15)
         return 0.0 if is_rounding else self.value - self.baseline_value
-
-    @property
-    def effect(self) -> float:
-        """What the test is about, for its sign: the difference, or the logarithm of the ratio."""
-        return math.log(self.ratio) if self.ratio and self.tests_ratio else self.difference
 
     def over(self, group: Sample, base: Sample) -> "Contrast":
         """With the numbers of runs and tasks in the two samples that it was made from."""
@@ -123,3 +118,16 @@ def reaching_zero(bounds: Bounds, p_value: float | None, confidence: float) -> B
     if p_value is None or p_value < 1 - confidence:
         return bounds
     return None if low is None else min(low, 0.0), None if high is None else max(high, 0.0)
+
+
+def agreeing(difference: float, bounds: Bounds, p_value: float, confidence: float) -> Bounds:
+    """An interval that holds 0 just when the test finds nothing.
+
+    If the test finds a difference, the bound nearer to 0 is at least the one that p implies.
+    """
+    low, high = reaching_zero(bounds, p_value, confidence)
+    if p_value >= 1 - confidence or low is None or high is None or not low <= 0 <= high:
+        return low, high
+    seen = intervals.normal_quantile(1 - max(p_value, intervals.ROUNDING))
+    near = difference * (1 - intervals.normal_quantile(confidence) / seen)
+    return (near, high) if difference > 0 else (low, near)

@@ -10,6 +10,7 @@ from eval_metrics.stats.contrasts.contrast import (
     Contrast,
     Matching,
     Student,
+    agreeing,
     are_sampled,
 )
 from eval_metrics.stats.contrasts.stratified import Strata
@@ -61,7 +62,10 @@ class Match:
             bounds = strata.mean_difference()._replace(value=value - base).bounds(confidence)
             bounds = paired.within_one(bounds) if are_shares else bounds
             method = "t interval, permutation test"
-        test = paired.Inference(bounds, strata.deal.p_value(), method, strata.deal.smallest_p())
+        p_value = strata.deal.p_value()
+        if self.matching.balanced:
+            bounds = agreeing(value - base, bounds, p_value, confidence)
+        test = paired.Inference(bounds, p_value, method, strata.deal.smallest_p())
         return self.described([value, base], test)
 
     def by_differences(

@@ -54,7 +54,7 @@ class Kind(ABC):
     ) -> list[dict[str, tuple[float, Interval]]]:
         """Each cohort's values and intervals when every task weighs the same.
 
-        A sum is given per run. Percentiles and ratios cannot be weighted, and stay as they are.
+        A sum is given per run. Percentiles and medians are not weighted.
         """
         values = self.values(sample)
         return [

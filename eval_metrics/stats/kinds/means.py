@@ -121,15 +121,20 @@ class Mean(Additive):
 
 
 def _with_ratio(contrast: Contrast, of_logs: Match) -> Contrast:
-    """With the ratio of geometric means. Unless tasks are sampled, the test is of that ratio."""
+    """With the ratio of geometric means.
+
+    Its test is the more powerful, and stands in if the two point the same way, unless the test has
+    to agree with the interval of the difference.
+    """
     logs = of_logs.mean_difference()
     ratio = math.exp(logs.value)
     bounds = intervals.log_scale_bounds(ratio, logs.margin(of_logs.matching.confidence))
     contrast = contrast._replace(ratio=ratio, ratio_bounds=intervals.as_bounds(*bounds))
-    if contrast.is_paired or (p_value := logs.p_value()) is None:
+    must_agree = contrast.is_paired or of_logs.matching.balanced
+    if must_agree or logs.value * contrast.difference < 0 or (p_value := logs.p_value()) is None:
         return contrast
     method = "t interval, t-test on log-ratios"
-    return contrast._replace(p_value=p_value, smallest_p=0.0, method=method, tests_ratio=True)
+    return contrast._replace(p_value=p_value, smallest_p=0.0, method=method)
 
 
 class MeanOfTasks(Additive):

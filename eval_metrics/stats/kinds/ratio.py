@@ -11,6 +11,7 @@ from eval_metrics.stats.clusters import quotient
 from eval_metrics.stats.contrasts import Contrast, Matching
 from eval_metrics.stats.contrasts.contrast import Student, are_sampled, on_shared_strata
 from eval_metrics.stats.estimation import Estimates, bounds_around, cluster_groups
+from eval_metrics.stats.intervals import Interval
 from eval_metrics.stats.kinds.distribution import percentiles
 from eval_metrics.stats.kinds.kind import SCALAR, Kind, Pairs, Values
 from eval_metrics.stats.sample import Array, Number, Sample
@@ -58,7 +59,21 @@ class Ratio(Kind):
         return {name: float(term) for name, term in found.items() if term is not None}
 
     def estimates(self, sample: Sample, confidence: float) -> dict[str, Estimates]:
-        value, influence, imagined = self._linearised(sample, 1.0)
+        return {SCALAR: self._estimates(sample, 1.0, confidence)}
+
+    def balanced(
+        self, sample: Sample, confidence: float
+    ) -> list[dict[str, tuple[float, Interval]]]:
+        tasks = sample.by_task
+        usual = quotient(sample.counts, sample.task_counts)[sample.task_cohort]
+        if (usual == tasks.sizes).all():
+            return super().balanced(sample, confidence)
+        found = self._estimates(sample, (usual / tasks.sizes)[tasks.index], confidence)
+        pairs = zip(found.value.tolist(), found.intervals(sample), strict=True)
+        return [{} if math.isnan(value) else {SCALAR: (value, each)} for value, each in pairs]
+
+    def _estimates(self, sample: Sample, weights: Array | float, confidence: float) -> Estimates:
+        value, influence, imagined = self._linearised(sample, weights)
         cohort = sample.cohort
         if groups := cluster_groups(sample):
             influence, cohort = groups.sum(influence), cohort[groups.member]
@@ -69,7 +84,7 @@ class Ratio(Kind):
         negative = (sample.values[0] < 0) & sample.values[1]
         positive = (value > 0) & (sums(sample.cohort, negative, sample.cohorts) == 0)
         bounds = bounds_around(value, margin, positive, degrees + 1)
-        return {SCALAR: Estimates(value, *bounds, se, ["delta method"] * sample.cohorts)}
+        return Estimates(value, *bounds, se, ["delta method"] * sample.cohorts)
 
     def compare(
         self, sample: Sample, pairs: Pairs, matching: Matching
@@ -83,12 +98,7 @@ class Ratio(Kind):
     def _contrast(self, group: Sample, base: Sample, matching: Matching) -> dict[str, Contrast]:
         """Sums and means are weighted, so that both sides have the same mix of strata."""
         sides, sampled = (group, base), are_sampled(group, base)
-        cells = [side.by_stratum for side in sides]
-        common = 2 / (1 / cells[0].sizes + 1 / cells[1].sizes)
-        found = [
-            self._linearised(side, (common / own.sizes)[own.index])
-            for side, own in zip(sides, cells, strict=True)
-        ]
+        found = list(map(self._linearised, sides, _common_weights(group, base, matching)))
         value, base_value = (float(each.value[0]) for each in found)
         if math.isnan(value - base_value):
             return {}
@@ -169,6 +179,17 @@ class Ratio(Kind):
             least = _MEDIAN_FROM_CLUSTERS if statistic == "median" else 2
             degrees.append(np.where(count >= least, count - 1, 0))
         return np.minimum(*degrees)
+
+
+def _common_weights(group: Sample, base: Sample, matching: Matching) -> list[Array]:
+    """For each side's observations: weights under which both have the same mix of strata."""
+    cells = [side.by_stratum for side in (group, base)]
+    common = [2 / (1 / cells[0].sizes + 1 / cells[1].sizes)] * 2
+    if matching.balanced and matching.by_task:
+        tasks = Groups(group.task[cells[0].member])
+        shares = common[0] / tasks.sum(common[0])[tasks.index] / len(tasks)
+        common = [shares * len(side) for side in (group, base)]
+    return [(weight / own.sizes)[own.index] for weight, own in zip(common, cells, strict=True)]
 
 
 def _variance(influence: Array, cohort: Array, cohorts: int) -> Array:
