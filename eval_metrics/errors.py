@@ -17,6 +17,14 @@ class FilterError(InputError):
     """A filter or a condition is outside the accepted grammar."""
 
 
+class UnknownColumnError(InputError):
+    """`--column` gives a field a column that no table has."""
+
+    def __init__(self, message: str, field: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
 class WriteError(EvalMetricsError):
     """A result could not be written."""
 

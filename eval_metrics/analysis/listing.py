@@ -61,9 +61,10 @@ def list_runs(
     if isinstance(metric.basis, Summary):
         raise InputError(f"{metric.name} comes from no run. Leave out --list-runs.")
     runs, tally = study.evidence.runs, study.tally(metric, cohorts)
+    values = own_values(metric, metric.kind.counted(tally.sample))
     listed = np.flatnonzero(matching(study.evidence, condition).runs)
     listed = listed[np.argsort(runs.rank[listed])]
-    values, reasons = own_values(metric, tally.sample), _reasons(study, metric, tally, cohorts)
+    reasons = _reasons(study, metric, tally, cohorts)
     names = runs.text("run_id").take(listed).tolist(), study.tasks.names(listed)
     listing = RunListing([], [])
     for run, run_id, task in zip(listed.tolist(), *names, strict=True):
@@ -106,5 +107,6 @@ def _reasons(
         ("it errored before it could show a fault", runs.errored & metric.counts_faults),
         ("it is not measured", ~seen.measured),
         ("its rows are unreadable, or shared with other runs", lost),
+        ("its task or family has too few runs", np.isin(np.arange(len(runs)), tally.sample.unit)),
         ("it has nothing that the formula counts", np.ones(len(runs), bool)),
     ]

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict, dataclass, field
+from itertools import combinations
 from typing import Any, Unpack
 
 import numpy as np
@@ -110,9 +111,9 @@ def plan(
     estimates = study.estimate(column.metric, cohorts)
     notices += coverage_notices(study.evidence, cohorts, [estimates])
     sample = study.tally(column.metric, cohorts).sample
-    chosen_cohorts = _pilot_systems(study, column, cohorts, estimates.values[column.key], notices)
-    sample = sample.take(np.isin(sample.cohort, chosen_cohorts))
-    pilot = _pilot(column, sample)
+    chosen_cohorts, pilot = _pilot(study, column, sample, estimates.values[column.key])
+    if len(chosen_cohorts) < len(cohorts):
+        notices.append(_choice_notice(cohorts, chosen_cohorts))
     cost = _cost_of_a_pair(study, cohorts, chosen_cohorts)
     designs = []
     for trials in TRIALS:
@@ -121,13 +122,14 @@ def plan(
         total = None if runs is None or cost is None else runs * cost
         designs.append(PlannedDesign(trials, tasks, runs, total))
     detectable = pilot.detectable(power, confidence) if pilot else math.inf
+    largest = 1 if column.metric.kind.is_share else math.inf
     return Plan(
         column,
         [cohorts.keys[at][0] for at in chosen_cohorts],
         detect,
         power,
         pilot,
-        detectable if math.isfinite(detectable) else None,
+        detectable if detectable < largest else None,
         designs,
         int(cohorts.errors[chosen_cohorts].sum()),
         [*study.evidence.notices, *notices, *_pilot_notices(pilot)],
@@ -141,35 +143,42 @@ def _check_difference(detect: float, column: MetricColumn) -> None:
         raise InputError(f"--detect is {detect:g}. Write it as a fraction: 0.03 for three points.")
 
 
-def _pilot_systems(
-    study: Study, column: MetricColumn, cohorts: Cohorts, values: list[Any], notices: list[Notice]
-) -> list[int]:
-    """One system or two. Of more, the best two are those that most need telling apart."""
-    measured = [at for at, value in enumerate(values) if value is not None]
-    if not measured:
+def _pilot(
+    study: Study, column: MetricColumn, sample: Sample, values: list[Any]
+) -> tuple[list[int], Pilot | None]:
+    """The best two systems that share tasks or, failing that, the noisiest one."""
+    name, metric, key = column
+    if not (measured := [at for at, value in enumerate(values) if value is not None]):
         raise InputError(
-            f"No selected run has a value of {column.name}. Check the inputs, or choose another "
-            f"--metric. `eval-metrics explain {column.metric.name}` says what it needs."
+            f"No selected run has a value of {name}. Check the inputs, or choose another "
+            f"--metric. `eval-metrics explain {metric.name}` says what it needs."
         )
-    measured.sort(key=values.__getitem__, reverse=column.metric.higher_is_better is not False)
-    taken = measured[: 2 if study.tasks.named else 1]
-    if len(taken) < len(measured):
-        names = " and ".join(quoted(cohorts.keys[at][0]) for at in taken)
-        message = (
-            f"Of {counted(len(measured), 'system')}, the plan is made from the best: {names}. To "
-            f"plan for others, choose them with --runs-filter on {listed(cohorts.fields)}."
+    if metric.kind.units(sample, key) is None:
+        raise InputError(
+            f"{name} is not a mean of runs, so its variance cannot be split between tasks and "
+            "trials. Plan for a rate or a mean, such as TaskSuccessRate."
         )
-        notices.append(Notice("plan.systems_chosen", message, "info"))
-    return taken
+
+    def of(*systems: int) -> tuple[list[int], Pilot | None]:
+        own = sample.take(np.isin(sample.cohort, systems))
+        return list(systems), Pilot.of(metric.kind, own, key)
+
+    measured.sort(key=values.__getitem__, reverse=metric.higher_is_better is not False)
+    tasks = list(map(np.unique, sample.by_cohort(sample.task)))
+    for a, b in combinations(measured, 2) if study.tasks.named else ():
+        if len(np.intersect1d(tasks[a], tasks[b], assume_unique=True)) > 1:
+            return of(a, b)
+    return max(map(of, measured), key=lambda each: each[1].variance if each[1] else 0)
 
 
-def _pilot(column: MetricColumn, sample: Sample) -> Pilot | None:
-    if column.metric.kind.units(sample, column.key) is None:
-        raise InputError(
-            f"{column.name} is not a mean of runs, so its variance cannot be split between tasks "
-            "and trials. Plan for a rate or a mean, such as TaskSuccessRate."
-        )
-    return Pilot.of(column.metric.kind, sample, column.key)
+def _choice_notice(systems: Cohorts, chosen: list[int]) -> Notice:
+    names = " and ".join(quoted(systems.keys[at][0]) for at in chosen)
+    why = "the best two that share tasks" if len(chosen) > 1 else "whose results vary the most"
+    message = (
+        f"Of {counted(len(systems), 'system')}, the plan is made from {names}, {why}. To plan for "
+        f"others, choose them with --runs-filter on {listed(systems.fields)}."
+    )
+    return Notice("plan.systems_chosen", message, "info")
 
 
 def _cost_of_a_pair(study: Study, cohorts: Cohorts, chosen: list[int]) -> float | None:

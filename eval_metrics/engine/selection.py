@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eval_metrics.columns.columns import Array, Column, Columns
+from eval_metrics.columns.columns import Array, Column, Columns, Texts, combinations
 from eval_metrics.columns.filter.condition import Condition
 from eval_metrics.columns.timestamps import as_texts
 from eval_metrics.columns.types import TIME
@@ -32,7 +32,38 @@ def matching(evidence: Evidence, condition: Condition | None) -> Selection:
     condition.refuse_unknown(evidence.fields)
     columns = Columns({name: _comparable(evidence, name) for name in condition.fields})
     selected = condition.select(columns)
-    return Selection(selected, condition.notices(columns, selected))
+    notices = condition.notices(columns, selected)
+    if (doubtful := _may_be_of_the_selection(columns, selected, evidence.runs.errored)).any():
+        message = (
+            f"The filter leaves out {counted(int(doubtful.sum()), 'errored run')} "
+            f"({_examples(evidence, doubtful)}) only for want of a value in "
+            f"{' or '.join(condition.fields)}, so the selected runs may have crashed more often "
+            "than the numbers show. Give those runs the field, or filter on another."
+        )
+        notices.append(Notice("filter.errors_left_out", message, partial=True))
+    return Selection(selected, notices)
+
+
+def _may_be_of_the_selection(columns: Columns, selected: Array, errored: Array) -> Array:
+    """The errored runs outside it that differ from a selected run only in fields that they lack.
+
+    A crash often leaves no more than the run's id, and no filter would then select it.
+    """
+    doubtful, outside = np.zeros_like(selected), errored & ~selected
+    if not outside.any() or not selected.any():
+        return doubtful
+    fields = list(columns.columns.values())
+    has = np.array([c.filled if isinstance(c, Texts) else c.recorded for c in fields])
+    for pattern in np.unique(has[:, outside], axis=1).T:
+        if pattern.all():
+            continue
+        known = [
+            column.values for column, is_known in zip(fields, pattern, strict=True) if is_known
+        ]
+        values, _ = combinations(known or [np.zeros(len(selected), np.intp)])
+        alike = (has == pattern[:, None]).all(axis=0) & np.isin(values, values[selected])
+        doubtful |= outside & alike
+    return doubtful
 
 
 def select(

@@ -54,3 +54,17 @@ def test_a_pilot_without_variation_gives_no_design(pilot):
 def test_a_mistake_in_the_options_is_named(pilot, options, cause):
     with pytest.raises(InputError, match=cause):
         plan(pilot(np.ones((1, 3, 1))), **options)
+
+
+def test_a_pilot_too_small_to_show_anything_says_so(pilot):
+    found = plan(pilot(np.array([[[1], [0], [1], [0], [1]]])), detect=0.1)
+    assert found.detectable is None
+    assert "too small to show any difference" in found.to_text()
+
+
+def test_the_two_systems_of_a_plan_share_tasks(file):
+    rows = (f"best,x{n},true\ny,t{n},{n % 2}\nz,t{n},{n % 3 == 0}\n" for n in range(30))
+    assert plan(file("r.csv", "system,task_id,passed\n" + "".join(rows)), detect=0.1).systems == [
+        "y",
+        "z",
+    ]

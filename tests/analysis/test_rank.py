@@ -102,3 +102,10 @@ def test_systems_with_no_task_in_common_are_not_ranked(file):
 def test_with_no_run_there_is_nothing_to_rank(runs):
     with pytest.raises(InputError, match="no run to rank"):
         rank(runs(THREE), runs_filter="system = 'nobody'")
+
+
+def test_faults_that_only_one_system_met_do_not_count_against_it(file):
+    rows = [f"a,t{n},none,true\na,t{n},kill,false\nb,t{n},none,{n < 21}\n" for n in range(30)]
+    [board] = rank(file("r.csv", "system,task_id,fault_kind,passed\n" + "".join(rows))).boards
+    assert [(row.system, row.value) for row in board.rows] == [("a", 1), ("b", 0.7)]
+    assert (board.tasks_left_out, board.runs_left_out) == (0, 30)

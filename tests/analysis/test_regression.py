@@ -125,3 +125,37 @@ def test_tasks_are_paired_within_each_experiment(file):
 
     verdict = gate(results("new.csv", False), against=results("old.csv", True))
     assert (verdict.missing, verdict.broke, verdict.changes[0].difference) == ([], ["t"], -0.5)
+
+
+@pytest.mark.parametrize("crash", [",A,x,", "t0,,x,", "t0,A,,"], ids=["task", "stage", "group"])
+def test_a_crash_that_fits_no_comparison_does_not_pass(file, crash):
+    passes = "task_id,stage,category,passed\n" + "".join(f"t{n},A,x,true\n" for n in range(5))
+    new, old = file("new.csv", f"{passes}{crash}\n"), file("old.csv", passes)
+    [violation] = gate(new, against=old, group_by="category").violations
+    assert "1 run that failed or errored" in violation.reason
+    assert gate(new, against=old, group_by="category", allow_partial=True)
+
+
+def test_a_side_without_datasets_is_not_held_against_two_at_once(file, side):
+    old = file("old.csv", "dataset,task_id,passed\nx,t0,true\ny,t0,false\n")
+    assert gate(side("new", "1"), against=old).missing == ["x/t0", "y/t0"]
+    assert gate(side("new", "1"), against=side("one", "1", "dataset,task_id,passed", "x,"))
+
+
+def test_two_results_may_each_have_an_experiment_id_of_their_own(side):
+    new, old = (side(name, "110", "experiment_id,task_id,passed", f"{name},") for name in "ab")
+    assert gate(new, against=old)
+
+
+def test_a_mapped_column_need_only_be_on_one_side(side):
+    mapped, plain = side("mapped", "100", "task_id,is_ok"), side("plain", "110")
+    assert gate(mapped, against=plain, column="passed=is_ok").broke == ["t1"]
+    assert gate(plain, against=mapped, column="passed=is_ok").fixed == ["t1"]
+    with pytest.raises(InputError, match="no table has a column or key 'is_okay'"):
+        gate(plain, against=plain, column="passed=is_okay")
+
+
+def test_systems_are_matched_under_the_names_of_their_inputs(file):
+    rows = "system,task_id,passed\na,t,true\nb,t,false\n"
+    verdict = gate(f"new={file('n.csv', rows)}", against=f"old={file('o.csv', rows)}")
+    assert [change.difference for change in verdict.changes] == [0, 0]

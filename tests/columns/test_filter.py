@@ -279,3 +279,9 @@ def test_results_and_unknown_fields_are_refused(described, fragment, cause):
 )
 def test_groups_ignore_case_but_in_ids_and_sort_as_numbers(described, field, groups):
     assert list(by_group("TaskSuccessRate", runs=described, group_by=field)) == groups
+
+
+@pytest.mark.parametrize("name", ["commit", "group", "order", "index", "date", "meta.level"])
+def test_a_field_may_have_the_name_of_a_keyword(file, name):
+    path = file("r.csv", f"run_id,passed,{name}\na,true,x\nb,true,y\n")
+    assert record(runs=path, runs_filter=f"{name} = 'x' AND {name} NOT IN ('y')").row_count == 1

@@ -134,3 +134,15 @@ def test_blanking_outcomes_never_raises_the_rate_or_passes_a_failing_gate(
     assert rate_after <= rate_before
     options = {"require": f"TaskSuccessRate >= {threshold}", "errors": errors}
     assert gate(before, **options) or not gate(after, **options)
+
+
+def test_a_filter_cannot_shed_the_crashes_that_lack_its_field(file):
+    rows = ["E1,abc,true", "E1,,", "E3,,", "E3,abc,true"]
+    path = file("r.csv", table(rows, "run_id,experiment_id,commit,passed"))
+
+    def verdict(runs_filter):
+        return gate(path, require="TaskSuccessRate >= 0.5", runs_filter=runs_filter)
+
+    assert "2 errored runs (r1, r2)" in verdict("commit = 'abc'").violations[0].reason
+    assert "(r1)" in verdict("commit = 'abc' AND experiment_id = 'E1'").violations[0].reason
+    assert verdict("experiment_id = 'E1'")

@@ -1,6 +1,7 @@
 """`gate`: hold runs to requirements, or to an earlier result. Lost evidence never passes."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, Unpack
 
 from eval_metrics.analysis import defaults
@@ -10,9 +11,11 @@ from eval_metrics.analysis.gating.sides import ResultSide
 from eval_metrics.analysis.gating.verdict import Strictness, Verdict
 from eval_metrics.columns.filter import condition as filtering
 from eval_metrics.engine.cohorts import field_names
+from eval_metrics.engine.evidence import Inputs
+from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.registry import metrics_of
 from eval_metrics.engine.study import OnProgress, Query, Study
-from eval_metrics.errors import InputError
+from eval_metrics.errors import InputError, UnknownColumnError
 from eval_metrics.files.paths import StrPath
 from eval_metrics.packs import InputOptions, find_inputs, with_other_runs
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, check_confidence
@@ -57,10 +60,27 @@ def gate(
     tolerance.check(columns)
     compared = metrics_of(columns) or defaults.headline_metrics(files.registry)
     fields = [*query.group_by, *by_fields, *defaults.design_fields(files.registry)]
-    old_files = find_inputs(with_other_runs(inputs, against))
-    old = ResultSide.of(Study(old_files, compared, fields, [query.condition]), query, by_fields)
-    study = Study(files, [*compared, *required], fields, [query.condition], progress=progress)
-    new = ResultSide.of(study, query, by_fields)
+    unmapped: list[UnknownColumnError] = []
+
+    def side(given: Inputs, metrics: list[Metric], tell: OnProgress | None) -> ResultSide:
+        """A column that `--column` names need only be on one of the two sides."""
+        try:
+            study = Study(given, metrics, fields, [query.condition], progress=tell)
+        except UnknownColumnError as error:
+            if any(earlier.field == error.field for earlier in unmapped):
+                raise
+            unmapped.append(error)
+            mapped = {k: v for k, v in given.settings.column.items() if k != error.field}
+            return side(
+                replace(given, settings=replace(given.settings, column=mapped)), metrics, tell
+            )
+        return ResultSide.of(study, query, by_fields)
+
+    new = side(files, [*compared, *required], progress)
+    try:
+        old = side(find_inputs(with_other_runs(inputs, against)), compared, None)
+    except InputError as error:
+        raise InputError(f"--against: {error}") from error
     if not columns:
         choices = {defaults.headline(s.study, s.all_runs.selected).name for s in (new, old)}
         columns = [files.registry.column(choices.pop() if len(choices) == 1 else defaults.SCORE)]
@@ -68,7 +88,7 @@ def gate(
     verdict = check_regression(new, old, columns, tolerance, strictness)
     if not demands:
         return verdict
-    return verdict.together_with(check_requirements(study, demands, query, strictness))
+    return verdict.together_with(check_requirements(new.study, demands, query, strictness))
 
 
 def _check_without_an_old_result(requirements: list[str], has_its_options: object) -> None:

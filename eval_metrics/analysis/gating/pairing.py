@@ -39,18 +39,43 @@ class TaskPairing:
         own, others = np.split(ids.values, [self._offset])
         has_tasks = new.study.tasks.named or old.study.tasks.named
         self.is_by_task = bool(has_tasks or np.isin(own[own > 0], others).any())
+        self._ids = ids
         datasets, versions = self._labels("dataset"), self._labels("task_version")
         self.tasks = Tasks.named_by(ids, datasets, versions, ())
-        strata = [self._labels(name).values for name in STRATA_FIELDS]
-        self._stratum, _ = combinations(strata)
+        strata = {name: self._labels(name) for name in STRATA_FIELDS}
+        self.matched_within = [name for name, labels in strata.items() if labels.filled.any()]
+        self._stratum, _ = combinations([labels.values for labels in strata.values()])
         self._cell, _ = combinations([self.tasks.of_run, self._stratum])
 
     def _labels(self, field: str) -> Texts:
-        """A field that one side does not record at all cannot keep the two apart."""
+        """The field on both sides, or nothing where it would only keep the two sides apart.
+
+        That is so if no task has two values of it, and one side lacks it or it names experiments.
+        """
         sides = [side.labels(field) for side in (self.new, self.old)]
-        if not all(labels.filled.any() for labels in sides):
-            return Texts.unrecorded(sum(map(len, sides)))
-        return one_spelling(field, _joined(sides).distinct())
+        is_recorded = [labels.filled.any() for labels in sides]
+        labels = one_spelling(field, _joined(sides).distinct())
+        if not any(is_recorded) or (all(is_recorded) and field != "experiment_id"):
+            return labels
+        task = [np.arange(len(labels)) < self._offset, self._ids.values]
+        splits_a_task = len(combinations([*task, labels.values])[1]) > len(combinations(task)[1])
+        return labels if splits_a_task else Texts.unrecorded(len(labels))
+
+    def uncompared_failures(self, matches: list[Counterparts]) -> list[str]:
+        """The new runs that errored, or failed without a task, and that no comparison takes in."""
+        runs, of_run = self.new.study.evidence.runs, self.new.all_runs.of_run
+        is_lost = runs.errored
+        if self.is_by_task:
+            failed = runs.columns["passed"].recorded & ~runs["passed"]
+            is_lost = is_lost | (failed & ~self._ids.filled[: self._offset])
+        is_lost = is_lost & self.new.all_runs.selected
+        own_cells, old_cells = np.split(self._cell, [self._offset])
+        for _, new, old in matches if is_lost.any() else ():
+            is_compared = of_run == new
+            if self.is_by_task:
+                is_compared &= np.isin(own_cells, old_cells[self.old.all_runs.of_run == old])
+            is_lost &= ~is_compared
+        return runs.ids(is_lost)
 
     def sample(self, metric: Metric) -> Sample:
         """The observations of both sides. The old side's cohorts follow the new side's."""
@@ -81,7 +106,7 @@ class TaskPairing:
             both & (old.passed == old.judged) & (new.passed == 0),
             both & (old.passed == 0) & (new.passed == new.judged),
             both & (is_flaky[0] | is_flaky[1]),
-            (old.runs > 0) & (new.runs == 0),
+            (old.runs > 0) & (new.runs == 0) & self._ids.filled[self._examples],
             (new.runs > 0) & (new.errored == new.runs),
         )
         names = (self.tasks.names(self._examples[which]) for which in kinds)

@@ -78,6 +78,13 @@ def check_regression(
         changes.append(change)
         if match.new is not None or shortfall:
             findings.append(_finding(change, drop, tolerance.margin, shortfall))
+    if lost := pairing.uncompared_failures(matches):
+        doubt = (
+            f"the new result has {counted(len(lost), 'run')} that failed or errored "
+            f"({listed(lost)}), in no task, group or system of the old result"
+        )
+        faults = strictness.partial(doubt)
+        findings.append(Finding({}, "every failure is compared", "", 0, len(lost), faults, doubt))
     if not tested and not findings:
         findings.append(_finding(changes[0], None, tolerance.margin, []))
     if tolerance.max_broke is not None:
@@ -117,9 +124,9 @@ def _shortfalls(
 ) -> list[list[str]]:
     """For each match, the ways in which the evidence of either side is too little."""
     new, old = pairing.new, pairing.old
-    own = strictness.shortfalls(new.study, of_new, new.cohorts)
+    own = strictness.shortfalls(new.study, of_new, new.cohorts, new.notices)
     of_old = old.study.estimate(of_new.metric, old.cohorts)
-    earlier = strictness.shortfalls(old.study, of_old, old.cohorts)
+    earlier = strictness.shortfalls(old.study, of_old, old.cohorts, old.notices)
     outages, found = new.all_runs.count(new.outages), []
     for match, changed in zip(matches, tasks, strict=True):
         if match.new is None:
@@ -128,6 +135,8 @@ def _shortfalls(
         faults = [*own[match.new], *(f"in the old result, {each}" for each in earlier[match.old])]
         if missing := changed.missing:
             lack = f"the new result lacks {counted(len(missing), 'task')} ({listed(missing)})"
+            if pairing.matched_within:
+                lack += f", where tasks are matched within {' and '.join(pairing.matched_within)}"
             faults += strictness.partial(lack)
         if failed := int(outages[match.new]):
             faults += strictness.partial(f"{counted(failed, 'call')} failed with an error")
@@ -142,7 +151,7 @@ def _finding(
     requirement = f"{name} is no worse" if margin is None else f"{name} drops by under {margin:g}"
     about = change.group, requirement, name, margin or 0.0, change.difference
     if drop is None:
-        reason = "the two results have no measured task in common"
+        reason = "it has no value on tasks that both results have"
         return Finding(*about, shortfall or [reason], reason)
     moved = f"it went from {number(change.old_value)} to {number(change.value)}"
     if change.p_adjusted is not None:
@@ -156,6 +165,8 @@ def _finding(
     elif drop.is_shown_worse or drop.is_shown_better:
         holds = drop.is_shown_better
         detail = f"{moved}, which is shown to be {'better' if holds else 'worse'}"
+    elif change.p_adjusted is None and drop.size > 0:
+        holds, detail = False, f"{moved}, and there is too little data to test whether that is luck"
     else:
         size = "of any size" if drop.detectable is None else f"under {number(drop.detectable, 2)}"
         holds, detail = True, f"{moved}. No drop is shown, but one {size} could have been missed"

@@ -39,6 +39,7 @@ def check_requirements(
     study: Study, demands: list[Demand], query: Query, strictness: Strictness
 ) -> Verdict:
     selected, notices = study.select(query.condition, query.group_by)
+    notices = [*study.evidence.notices, *notices]
     # With no group at all, the gate fails as one empty cohort does.
     cohorts = study.cohorts(selected, query.group_by if selected.any() else ())
     if not strictness.may_pool and study.pooled_systems(cohorts):
@@ -48,7 +49,8 @@ def check_requirements(
     for metric in metrics_of(demand.column for demand in demands):
         level = query.confidence if metric.name in bounded else None
         estimates[metric.name] = study.estimate(metric, cohorts, level)
-        shortfalls[metric.name] = strictness.shortfalls(study, estimates[metric.name], cohorts)
+        found = estimates[metric.name]
+        shortfalls[metric.name] = strictness.shortfalls(study, found, cohorts, notices)
 
     findings = []
     for at, key in enumerate(cohorts.keys):
@@ -68,10 +70,10 @@ def check_requirements(
             group = dict(zip(cohorts.fields, key, strict=True))
             about = str(requirement), requirement.metric, requirement.threshold
             findings.append(Finding(group, *about, actual, faults, detail))
-    evidence, found = study.evidence, list(estimates.values())
+    measured = list(estimates.values())
     return Verdict(
         findings,
         int(cohorts.errors.sum()),
-        [*evidence.notices, *notices, *coverage_notices(evidence, cohorts, found)],
-        summarise_nulls(found),
+        notices + coverage_notices(study.evidence, cohorts, measured),
+        summarise_nulls(measured),
     )

@@ -60,11 +60,21 @@ def match_cohorts(new: ResultSide, old: ResultSide) -> list[Counterparts]:
     """Systems are matched by name, unless the old side has only one."""
     fields, by_name = old.all_runs.fields, len(old.systems) > 1
 
-    def identity(key: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(map(comparable, fields, key if by_name else key[:-1]))
+    own, others = ({comparable(fields[-1], n) for n in side.systems} for side in (new, old))
+    # NAME=PATH puts its name and a slash before each of several systems in the path.
+    prefixes = [
+        _shared_prefix(side.systems) if own.isdisjoint(others) else "" for side in (new, old)
+    ]
 
-    names = {comparable(fields[-1], name) for name in new.systems}
-    if by_name and names.isdisjoint(comparable(fields[-1], name) for name in old.systems):
+    def name_of(system: str) -> str:
+        prefix = next((each for each in prefixes if each and system.startswith(each)), "")
+        return comparable(fields[-1], system.removeprefix(prefix))
+
+    def identity(key: tuple[str, ...]) -> tuple[str, ...]:
+        return *map(comparable, fields, key[:-1]), name_of(key[-1]) if by_name else ""
+
+    names = set(map(name_of, new.systems))
+    if by_name and names.isdisjoint(map(name_of, old.systems)):
         raise InputError(
             f"No system of the new result ({listed(map(quoted, new.systems))}) has the name of one "
             f"in the old ({listed(map(quoted, old.systems))}). Name them alike, with NAME=PATH."
@@ -75,10 +85,15 @@ def match_cohorts(new: ResultSide, old: ResultSide) -> list[Counterparts]:
     shown = len(fields) if by_name or len(new.systems) > 1 else len(fields) - 1
     matches = []
     for at, key in enumerate(old.all_runs.keys):
-        if by_name and len(names) == 1 and comparable(fields[-1], key[-1]) not in names:
+        if by_name and len(names) == 1 and name_of(key[-1]) not in names:
             continue
         found = counterparts.get(identity(key), [])
-        for own in found or [None]:
-            name = key if own is None else new.all_runs.keys[own]
-            matches.append(Counterparts(dict(zip(fields[:shown], name, strict=False)), own, at))
+        for cohort in found or [None]:
+            name = key if cohort is None else new.all_runs.keys[cohort]
+            matches.append(Counterparts(dict(zip(fields[:shown], name, strict=False)), cohort, at))
     return matches
+
+
+def _shared_prefix(systems: list[str]) -> str:
+    prefixes = {"".join(name.partition("/")[:2]) if "/" in name else "" for name in systems}
+    return prefixes.pop() if len(prefixes) == 1 else ""

@@ -32,12 +32,14 @@ class Strictness:
         if self.min_runs < 0:
             raise InputError(f"--min-runs is {self.min_runs}. Give a number of runs, such as 10.")
 
-    def shortfalls(self, study: Study, estimates: Estimates, cohorts: Cohorts) -> list[list[str]]:
+    def shortfalls(
+        self, study: Study, estimates: Estimates, cohorts: Cohorts, notices: Sequence[Notice]
+    ) -> list[list[str]]:
         """For each cohort, the ways in which its evidence is too little."""
         basis, found = estimates.metric.basis, []
         of_runs = {} if isinstance(basis, Summary) else study.observations(estimates.metric).doubts
         in_doubt = {doubt: cohorts.count(runs) for doubt, runs in of_runs.items()}
-        traces = [n.message.removesuffix(".") for n in study.evidence.notices if n.partial]
+        traces = [n.message.removesuffix(".") for n in notices if n.partial]
 
         def doubts(at: int) -> Iterator[str]:
             if estimates.measured[at] < cohorts.sizes[at]:

@@ -129,8 +129,8 @@ def rank(
 def _board_notices(board: Board) -> list[Notice]:
     where = f" of {group_name(board.group)}" if board.group else ""
     message = (
-        f"The board{where} leaves out {counted(board.tasks_left_out, 'task')} "
-        f"({counted(board.runs_left_out, 'run')}) that not every system has a result for."
+        f"The board{where} leaves out {counted(board.runs_left_out, 'run')}, since not every "
+        "system has a result for their task, or for their stage or kind of fault."
     )
     return [Notice("rank.tasks_left_out", message)] if board.runs_left_out else []
 

@@ -1,13 +1,15 @@
 """Leaderboards: the systems of each group, on the tasks that all of them ran."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from eval_metrics.analysis.comparison.strata import STRATA_FIELDS
+from eval_metrics.analysis.defaults import recorded_fields
 from eval_metrics.analysis.design import outages
 from eval_metrics.columns.columns import Array
-from eval_metrics.engine.cohorts import Cohorts
+from eval_metrics.engine.cohorts import OUTSIDE, Cohorts, labels_of
 from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.registry import MetricColumn
 from eval_metrics.engine.settings import Sampling
@@ -18,7 +20,10 @@ from eval_metrics.stats.sample import Sample
 
 @dataclass(frozen=True)
 class Place:
-    """One system's row. Its true rank lies from `rank_low` to `rank_high`, where 1 is the best."""
+    """One system's row. Its true rank lies from `rank_low` to `rank_high`, where 1 is the best.
+
+    `errors` counts all its errored runs, also those that the board leaves out.
+    """
 
     system: str
     value: float | None
@@ -120,8 +125,7 @@ def _board(
     tasks: Sampling | None,
 ) -> Board:
     metric, everything = column.metric, study.cohorts(selected, [by])
-    sample = study.tally(metric, everything, tasks).sample
-    is_shared = _on_shared_tasks(study, metric.kind.counted(sample), selected)
+    sample, is_shared = _shared(study, metric, everything, tasks)
     standings = rank_cohorts(
         metric.kind,
         sample,
@@ -138,8 +142,9 @@ def _board(
         for a, b, c, p_adjusted, shown in standings.pairs
     ]
     sampled = any(row.interval.tasks_sampled for row in standings.rows)
-    rows = _places(standings, cohorts)
-    return Board(group, rows, pairs, study.tasks.count(lost), int(lost.sum()), sampled, cohorts)
+    rows = _places(standings, cohorts, everything.errors.tolist())
+    lost_tasks = study.tasks.count(everything.selected) - study.tasks.count(cohorts.selected)
+    return Board(group, rows, pairs, lost_tasks, int(lost.sum()), sampled, cohorts)
 
 
 def _without_outages(study: Study, metric: Metric, sample: Sample) -> Sample | None:
@@ -151,20 +156,31 @@ def _without_outages(study: Study, metric: Metric, sample: Sample) -> Sample | N
 
 def shared_runs(study: Study, metric: Metric, selected: Array, by: str) -> Array:
     """The selected runs that a board of this metric counts."""
-    sample = study.tally(metric, study.cohorts(selected, [by])).sample
-    return _on_shared_tasks(study, metric.kind.counted(sample), selected)
+    return _shared(study, metric, study.cohorts(selected, [by]), None)[1]
 
 
-def _on_shared_tasks(study: Study, sample: Sample, selected: Array) -> Array:
-    """For each run, whether every system that has a value has one for its task."""
-    if not study.tasks.named or not len(sample):
-        return selected
-    is_shared: Array = selected & np.isin(study.tasks.of_run, sample.on_shared_tasks().task)
-    return is_shared
+def _shared(
+    study: Study, metric: Metric, systems: Cohorts, tasks: Sampling | None
+) -> tuple[Sample, Array]:
+    """The observations in the strata that all systems have, and the runs on their shared tasks."""
+    sample, is_shared = study.tally(metric, systems, tasks).sample, systems.of_any_run != OUTSIDE
+    strata = (name for name in STRATA_FIELDS if name not in ("experiment_id", *systems.fields))
+    for name in recorded_fields(study, is_shared, strata):
+        labels = labels_of(study.evidence, name)
+        common = replace(sample, task=labels.sort_keys()[sample.unit]).on_shared_tasks()
+        if len(common):
+            # A crash may have left no stratum, and must not be lost for that.
+            is_unplaced = study.evidence.runs.errored & ~labels.filled
+            is_shared &= np.isin(labels.sort_keys(), common.task) | is_unplaced
+    if not is_shared[sample.unit].all():
+        sample = sample.take(is_shared[sample.unit])
+    if study.tasks.named and len(counted := metric.kind.counted(sample)):
+        is_shared &= np.isin(study.tasks.of_run, counted.on_shared_tasks().task)
+    return sample, is_shared
 
 
-def _places(standings: Standings, cohorts: Cohorts) -> list[Place]:
-    errors, sizes, places = cohorts.errors.tolist(), cohorts.sizes.tolist(), {}
+def _places(standings: Standings, cohorts: Cohorts, errors: list[int]) -> list[Place]:
+    sizes, places = cohorts.sizes.tolist(), {}
     for at, value, interval, best, worst in standings.rows:
         counts = interval.tasks or interval.n, interval.n, errors[at]
         name = cohorts.keys[at][0]

@@ -40,7 +40,8 @@ def _facts(found: "Account", result: "Explanation") -> Iterator[tuple[str, str]]
     for name, term in found.terms.items():
         yield name.capitalize(), str(term)
     if found.metric.kind != "benchmark":
-        yield "Runs measured", f"{found.runs_measured:,} of {result.row_count:,}"
+        runs = max(found.runs_measured, result.row_count)  # the rate of errors takes in all runs
+        yield "Runs measured", f"{found.runs_measured:,} of {runs:,}"
     if result.errors:
         yield "Runs that errored", f"{result.errors:,}"
     left_out = [

@@ -22,11 +22,13 @@ def plan_view(plan: "Plan") -> View:
             f"To show a difference of {number(plan.detect)} in {plan.metric} with "
             f"{level(plan.power)} power takes {counted(first.tasks, 'task')} at one trial each. "
         )
-    reach = number(plan.detectable, 2) if plan.detectable else "none"
+    reach = "is too small to show any difference"
+    if plan.detectable:
+        reach = f"can show a difference of {number(plan.detectable, 2)}"
     trials = number(plan.pilot.trials, 2)
     answer += (
         f"The present design, {counted(plan.pilot.tasks, 'task')} at {trials} "
-        f"{'trial' if trials == '1' else 'trials'} each, can show a difference of {reach}."
+        f"{'trial' if trials == '1' else 'trials'} each, {reach}."
     )
     notes = [_basis(plan.pilot, plan.systems), *_variance(plan.pilot)]
     if plan.errors:

@@ -95,7 +95,9 @@ def _table(result: "Ranking", board: "Board", extras: "Extras") -> Table:
     note = intervals_note(result.confidence, sampled=board.tasks_sampled, tasks=tasks, runs=runs)
     notes = [note] if board.contenders else []
     if board.runs_left_out:
-        lost = f"{counted(board.tasks_left_out, 'task')} ({counted(board.runs_left_out, 'run')})"
+        lost = counted(board.runs_left_out, "run")
+        if board.tasks_left_out:
+            lost = f"{counted(board.tasks_left_out, 'task')} ({lost})"
         notes.append(f"Left out, since not every system has a result for them: {lost}.")
     return Table.of(
         [result.by.replace("_", " ").capitalize(), *columns],

@@ -36,7 +36,7 @@ class Condition:
             tokens = lexer.scan(fragment)
             from eval_metrics.columns.filter.walker import check  # sqlglot is slow to load
 
-            self._checked = check(lexer.with_plain_names(fragment, tokens), types, if_unknown)
+            self._checked = check(fragment, types, if_unknown, lexer.field_names(tokens))
             lexer.check_sequence(fragment, tokens)
         except FilterError as error:
             raise self._refusal(str(error)) from None

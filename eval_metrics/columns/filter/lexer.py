@@ -10,8 +10,6 @@ MAX_CHARACTERS = 100_000
 MAX_VALUES = 5_000
 MAX_COMPARISONS = 500
 MAX_NESTING = 32
-# The scan refuses this character, so it stands for no other.
-INNER_DOT = "\N{MIDDLE DOT}"
 
 _STATEMENT_WORDS = frozenset(
     {"ALTER", "ANALYZE", "ATTACH", "CREATE", "DELETE", "DETACH", "DROP", "INSERT", "PRAGMA"}
@@ -88,13 +86,14 @@ def scan(fragment: str) -> list[Token]:
     return tokens
 
 
-def with_plain_names(fragment: str, tokens: list[Token]) -> str:
-    """The fragment with INNER_DOT inside names, which sqlglot would take for qualified columns."""
-    letters = list(fragment)
-    for kind, text, start in tokens:
-        if kind == "name":
-            letters[start : start + len(text)] = text.replace(".", INNER_DOT)
-    return "".join(letters)
+def field_names(tokens: list[Token]) -> dict[int, str]:
+    """The names that stand before a comparison, by where they start."""
+    return {
+        token.start: token.text
+        for token, following in pairwise(tokens)
+        if token.kind == "name" and following.kind in _MAY_FOLLOW["name"]
+        if token.text.upper() != "IS"
+    }
 
 
 def _check_counts(tokens: list[Token]) -> None:

@@ -14,7 +14,7 @@ from sqlglot import exp
 from sqlglot.errors import ParseError
 
 from eval_metrics.columns.cells import Cells
-from eval_metrics.columns.filter.lexer import INNER_DOT, MAX_NESTING, refusal
+from eval_metrics.columns.filter.lexer import MAX_NESTING, refusal
 from eval_metrics.columns.types import Type
 from eval_metrics.errors import FilterError, nearest, quoted
 from eval_metrics.files.values import MISSING_WORDS
@@ -78,24 +78,35 @@ def _room_for_sqlglot() -> Iterator[None]:
         logger.disabled = disabled
 
 
-def check(fragment: str, types: Mapping[str, Type] | None = None, if_unknown: str = "") -> Checked:
+def check(
+    fragment: str,
+    types: Mapping[str, Type] | None = None,
+    if_unknown: str = "",
+    names: Mapping[int, str] = {},
+) -> Checked:
     """A definition gives the `types` of its fields, and may quote their names. A filter may name
     any field, since which there are is known only once the inputs have been read.
+
+    `names` has the fields by where they start. They are hidden from sqlglot, which would take
+    `commit` or `group` for a keyword, and `metadata.level` for a column of a table.
     """
+    letters = list(fragment)
+    for start, name in names.items():
+        letters[start : start + len(name)] = "_" * len(name)
     with _room_for_sqlglot():
-        walker = _Walker(fragment, types, if_unknown)
-        template, _ = walker.condition(_parse(fragment))
+        walker = _Walker(fragment, types, if_unknown, names)
+        template, _ = walker.condition(_parse("".join(letters), fragment))
     return Checked(template, walker.predicates)
 
 
-def _parse(fragment: str) -> Any:
+def _parse(masked: str, fragment: str) -> Any:
     advice = "Compare a column with 'text' or a number, and close every bracket"
     try:
-        trees = sqlglot.parse(fragment, read="sqlite")
+        trees = sqlglot.parse(masked, read="sqlite")
     except ParseError as error:
         where = error.errors[0] if error.errors else {}
         near = (where.get("highlight") or "") + (where.get("end_context") or "")
-        raise refusal(fragment, max(0, fragment.rfind(near)), f"not valid SQL. {advice}") from None
+        raise refusal(fragment, max(0, masked.rfind(near)), f"not valid SQL. {advice}") from None
     except Exception:  # on odd text, sqlglot's function builders raise errors of every kind
         raise FilterError(f"is not valid SQL. {advice}.") from None
     if len(trees) != 1 or trees[0] is None:
@@ -104,8 +115,15 @@ def _parse(fragment: str) -> Any:
 
 
 class _Walker:
-    def __init__(self, fragment: str, types: Mapping[str, Type] | None, if_unknown: str) -> None:
-        self._fragment = fragment.replace(INNER_DOT, ".")
+    def __init__(
+        self,
+        fragment: str,
+        types: Mapping[str, Type] | None,
+        if_unknown: str,
+        names: Mapping[int, str],
+    ) -> None:
+        self._fragment = fragment
+        self._names = names
         self._types = types
         self._if_unknown = if_unknown
         self.predicates: list[Predicate] = []
@@ -158,9 +176,7 @@ class _Walker:
             raise self._refuse(node, "the left side must be a bare column. Write column = 'value'")
         self._allowed(node)
         self._allowed(node.this)
-        name = str(node.name).lower()
-        if not node.this.quoted:
-            name = name.replace(INNER_DOT, ".")
+        name = self._names.get(node.this.meta.get("start"), str(node.name)).lower()
         if self._types is None:
             if node.this.quoted:
                 raise self._refuse(node, "a column takes no quotes. Write its bare name")
@@ -194,7 +210,7 @@ class _Walker:
                 raise self._refuse(node, "text cannot be negated. Put the minus inside the quotes")
             return -number if kind is exp.Neg else number
         if kind is exp.Column:
-            name = node.name[:40].replace(INNER_DOT, ".")
+            name = node.name[:40]
             problem = f"the right side must be a value. Put it in single quotes: '{name}'"
             raise self._refuse(node, problem)
         if kind is not exp.Literal:

@@ -6,7 +6,7 @@ from pathlib import Path
 from shlex import quote
 from typing import TYPE_CHECKING
 
-from eval_metrics.errors import InputError, quoted, suggestion
+from eval_metrics.errors import InputError, UnknownColumnError, quoted, suggestion
 from eval_metrics.files.documents import LENIENT, json_or_none
 from eval_metrics.files.nested import cell_at
 from eval_metrics.files.tables import InMemory, listed_names, path_of, read_batches
@@ -80,10 +80,8 @@ def check_columns(
     offered = frozenset().union(*(source.offered for source in sources))
     for field, name in request.columns.items():
         if name not in offered and any(map(len, sources)):
-            raise InputError(
-                f"--column {field}={name}: no table has a column or key {quoted(name)}. "
-                + suggestion(name, sorted(offered))
-            )
+            problem = f"--column {field}={name}: no table has a column or key {quoted(name)}."
+            raise UnknownColumnError(f"{problem} {suggestion(name, sorted(offered))}", field)
     score = (request.score or "").strip().lower()
     with_rows = {source.path(0) for source in sources if len(source)}
     only_tables = with_rows <= set(map(path_of, tables))
