@@ -176,7 +176,7 @@ class _Walker:
             raise self._refuse(node, "the left side must be a bare column. Write column = 'value'")
         self._allowed(node)
         self._allowed(node.this)
-        name = self._names.get(node.this.meta.get("start"), str(node.name)).lower()
+        name = self._names.get(node.this.meta.get("start", -1), str(node.name)).lower()
         if self._types is None:
             if node.this.quoted:
                 raise self._refuse(node, "a column takes no quotes. Write its bare name")
