@@ -173,7 +173,8 @@ _RESULTS = {
 _USUAL_RESULTS = (
     "score", "cost_usd", "errored", "outage", "run_seconds", "cost", "duration", "latency",
     "latency_ms", "error", "exit_code", "failure_mode", "reward", "resolved", "is_resolved",
-    "success", "outcome",
+    "success", "outcome", "assertions_passed", "assertions_failed", "api_calls", "resolution",
+    "exception_type", "user_cost", "input_tokens", "output_tokens",
 )  # fmt: skip
 
 COMMON = Schema(
