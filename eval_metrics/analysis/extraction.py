@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from eval_metrics.columns.filter import condition as filtering
 from eval_metrics.engine.cohorts import field_names
@@ -16,10 +16,12 @@ from eval_metrics.notices import Notice
 from eval_metrics.packs import InputOptions, find_inputs
 from eval_metrics.present.formats import Scalar
 from eval_metrics.present.result import Result
-from eval_metrics.present.view import View
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, Interval, check_confidence
 from eval_metrics.stats.kinds import SCALAR
 from eval_metrics.stats.sample import Number
+
+if TYPE_CHECKING:
+    from eval_metrics.present.view import View
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class Extraction(Result):
     tasks: int
     tasks_sampled: bool
 
-    def view(self) -> View:
+    def view(self) -> "View":
         from eval_metrics.analysis.views.extraction import extraction_view
 
         return extraction_view(self)
@@ -141,7 +143,9 @@ def extract_from(
     evidence, cohorts = study.evidence, study.cohorts(selected, query.group_by)
     if metrics is None:
         metric_set, metrics = study.metric_set(metric_set, selected)
-    estimates = {m.name: study.estimate(m, cohorts, query.confidence, query.tasks) for m in metrics}
+    estimates = study.each(
+        lambda m: study.estimate(m, cohorts, query.confidence, query.tasks), metrics
+    )
     counts = (cohorts.sizes, cohorts.errors, cohorts.count(evidence.runs["dry_run"]))
     records = [
         Record(dict(zip(cohorts.fields, key, strict=True)), *numbers)

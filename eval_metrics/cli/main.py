@@ -1,6 +1,7 @@
 """The entry point: gathers the commands, and maps every outcome to an exit code."""
 
 import errno
+import gc
 import os
 import sys
 from typing import Annotated
@@ -85,7 +86,11 @@ def _code_being_reported(failure: BaseException | None) -> int | None:
 
 
 def main() -> None:
+    # Nearly all that we allocate lives until the end, so collecting only costs time: over a tenth
+    # of a small job. The benchmark has a row for this.
+    gc.set_threshold(100_000)
     open_closed_streams()
     code = run(sys.argv[1:])
     close_output()
+    gc.freeze()
     sys.exit(code)

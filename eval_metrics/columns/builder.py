@@ -80,6 +80,7 @@ class Builder:
         self._files: list[Array] = []
         self._unreadable: dict[str, dict[int, str]] = {}
         self._rows = 0
+        self._has_arrow = False
         self._pool: ThreadPoolExecutor | None = None
         self._backlog: list[Future[None]] = []
 
@@ -94,6 +95,7 @@ class Builder:
     def add_arrow(self, file: int, arrays: Mapping[str, "ArrowArray"], rows: int) -> None:
         from eval_metrics.columns.arrow_cells import ArrowCells
 
+        self._has_arrow = True
         if self._pending:
             self._flush()
         parsers: dict[str, _Parser] = {name: ArrowCells(a).parse for name, a in arrays.items()}
@@ -107,6 +109,10 @@ class Builder:
             parsing.result()
         if self._pool:
             self._pool.shutdown()
+        if self._has_arrow:
+            from eval_metrics.files.tables.arrow import release_memory
+
+            release_memory()
         columns = {name: self._parsed.pop(name).column() for name in list(self._parsed)}
         return Built(columns, np.concatenate(self._files), self._unreadable)
 

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from eval_metrics.columns.numbering import Array, combinations, factorize
+from eval_metrics.columns.numbering import Array, combinations, factorize, where_true
 from eval_metrics.columns.packed import PackedLabels, chained_labels, label_hashes
 from eval_metrics.files.values import MISSING_WORDS
 
-__all__ = ["Array", "Column", "Columns", "Texts", "combinations", "factorize"]
+__all__ = ["Array", "Column", "Columns", "Texts", "combinations", "factorize", "where_true"]
 
 
 def _zeros(length: int, dtype: Any) -> Array:
@@ -116,12 +116,10 @@ class Texts(Column):
         """The function's value for each row. It is called once for each label in use."""
         if len(self.labels) == 1:
             return np.full(len(self), function(""), dtype)
-        is_used = np.zeros(len(self.labels), bool)
-        is_used[self.values] = True
-        used = np.flatnonzero(is_used)
+        used = np.flatnonzero(np.bincount(self.values))
         results = np.zeros(len(self.labels), dtype)
         results[used] = np.fromiter(map(function, self._labels_at(used)), dtype)
-        by_row: Array = results[self.values]
+        by_row: Array = results.take(self.values)
         return by_row
 
     def equals(self, text: str) -> Array:
@@ -186,6 +184,8 @@ class Texts(Column):
     def relabelled(self, labels: Sequence[str | None]) -> "Texts":
         """Each label replaced by the one in its place; None makes its rows unrecorded."""
         new = Texts.of(labels)
+        if new.labels == self.labels == labels:
+            return self
         return Texts(new.values[self.values], self.recorded & new.recorded[self.values], new.labels)
 
     def sort_keys(self) -> Array:

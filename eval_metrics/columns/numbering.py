@@ -19,6 +19,11 @@ def factorize(items: Sequence[Item]) -> tuple[Array, list[Item]]:
     return codes, list(positions)
 
 
+def where_true(mask: Array) -> Array | slice:
+    """An index for the mask. If all of it is true, indexing with that copies nothing."""
+    return slice(None) if mask.all() else mask
+
+
 def combinations(arrays: Sequence[Array]) -> tuple[Array, Array]:
     """Number the arrays' distinct rows in sorted order: each row's number, and a row for each."""
     length = len(arrays[0])

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from eval_metrics.columns.columns import Array, Texts, combinations
+from eval_metrics.columns.columns import Array, Texts, combinations, where_true
 from eval_metrics.columns.filter.labels import one_spelling, sort_keys
 from eval_metrics.columns.timestamps import as_texts
 from eval_metrics.columns.types import TIME
@@ -50,7 +50,8 @@ class Cohorts:
         keys: list[tuple[str, ...]] = [()]
         if fields:
             columns = [labels_of(evidence, name).take(selected) for name in fields]
-            of_run[selected], examples = combinations(list(map(sort_keys, columns)))
+            numbers, examples = combinations(list(map(sort_keys, columns)))
+            of_run[where_true(selected)] = numbers
             keys = list(zip(*(column.take(examples).tolist() for column in columns), strict=True))
         errored = evidence.runs.errored
         errors = np.bincount(of_run[errored & selected], minlength=len(keys))
@@ -64,7 +65,7 @@ class Cohorts:
         return Cohorts(self.fields, self.keys, of_run, errors, of_any_run)
 
     def with_errored(self) -> "Cohorts":
-        return replace(self, of_run=self.of_any_run)
+        return self if self.of_run is self.of_any_run else replace(self, of_run=self.of_any_run)
 
     def __len__(self) -> int:
         return len(self.keys)

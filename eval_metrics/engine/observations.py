@@ -66,12 +66,14 @@ class RunValues(NamedTuple):
     doubts: Mapping[str, Array] = {}
 
     def observations(self, kind: Kind) -> Observations:
-        kept = np.flatnonzero(self.among & (kind.informative(self.values) | self.unreadable))
+        counts = self.among & (kind.informative(self.values) | self.unreadable)
+        run = np.flatnonzero(counts)
+        kept = slice(None) if counts.all() else run
         return Observations(
             self.possible,
             self.measured,
             tuple(array[kept] for array in self.values),
-            kept,
+            run,
             self.unreadable[kept],
             self.shared[kept],
             doubts=self.doubts,

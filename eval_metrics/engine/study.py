@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -26,6 +27,9 @@ from eval_metrics.stats.sample import Sample
 # Told the share of the work that is done, from 0 to 1.
 OnProgress = Callable[[float], None]
 
+Found = TypeVar("Found")
+
+THREADS_FROM_RUNS = 200_000
 _READING_SHARE = 0.7
 
 
@@ -155,6 +159,18 @@ class Study:
             return with_even_weights(estimates, tally, confidence)
         return from_tally(metric, tally, self.evidence, cohorts, confidence)
 
+    def each(self, work: Callable[[Metric], Found], metrics: Sequence[Metric]) -> dict[str, Found]:
+        """The work's result for each metric, by name. Many runs are worked on in two threads."""
+        names = [metric.name for metric in metrics]
+        if len(self.evidence.runs) < THREADS_FROM_RUNS:
+            return dict(zip(names, map(work, metrics), strict=True))
+        from concurrent.futures import ThreadPoolExecutor
+
+        # The first metric goes alone, since it finds the tasks and groups that the others share.
+        first = list(map(work, metrics[:1]))
+        with ThreadPoolExecutor(max_workers=2) as pool:
+            return dict(zip(names, [*first, *pool.map(work, metrics[1:])], strict=True))
+
     def tally(self, metric: Metric, cohorts: Cohorts, tasks: Sampling | None = None) -> Tally:
         seen, runs = self.observations(metric), self.evidence.runs
         cohorts = cohorts.with_errored() if metric.counts_errors else cohorts
@@ -165,14 +181,15 @@ class Study:
         return tally
 
     def observations(self, metric: Metric) -> Observations:
-        if metric.name not in self._observations:
+        seen = self._observations.get(metric.name)
+        if seen is None:
             assert isinstance(metric.basis, Observable)
             seen = metric.basis.observations(metric.kind, self.evidence)
             if metric.counts_faults:
                 seen = without_faultless_errors(seen, self.evidence.runs.errored)
             self._observations = {metric.name: seen}
             self._advance(self._metric_share)
-        return self._observations[metric.name]
+        return seen
 
     def _advance(self, share: float) -> None:
         self._done += share

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from eval_metrics.columns.columns import Array
+from eval_metrics.columns.columns import Array, where_true
 from eval_metrics.engine.cohorts import OUTSIDE, Cohorts
 from eval_metrics.engine.observations import Observations
 from eval_metrics.engine.tasks import Tasks
@@ -23,7 +23,9 @@ class Tally:
         self, seen: Observations, runs: Runs, cohorts: Cohorts, tasks: Tasks, sampled: bool
     ) -> None:
         self.seen, self._cohorts = seen, cohorts
-        run, cohort = seen.run, cohorts.of_run[seen.run]
+        run = seen.run
+        is_each_run = not seen.sharing and len(run) == len(runs) and (run[1:] > run[:-1]).all()
+        cohort = cohorts.of_run if is_each_run else cohorts.of_run[run]
         concerned, self.split = cohort != OUTSIDE, seen.shared
         if seen.sharing:
             run = run.copy()
@@ -33,7 +35,7 @@ class Tally:
             self.split = seen.shared & (cohort == OUTSIDE)
         self.counted = concerned & ~self.split & ~seen.unreadable
         self.left_out = concerned & ~self.counted
-        kept = slice(None) if self.counted.all() else self.counted
+        kept = where_true(self.counted)
         values = tuple(array[kept] for array in seen.values)
         run = run[kept]
         self.sample = Sample(
@@ -41,7 +43,7 @@ class Tally:
             run,
             cohort[kept],
             len(cohorts),
-            tasks.of_run[run],
+            tasks.of_run[kept if is_each_run else run],
             sampled,
             has_tasks=tasks.named > 0,
         )

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eval_metrics.columns.columns import Array, Texts, combinations
+from eval_metrics.columns.columns import Array, Texts, combinations, where_true
 from eval_metrics.engine.cohorts import labels_of
 from eval_metrics.engine.evidence import TASK_FIELDS, Evidence
+from eval_metrics.stats.sums import Groups
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,9 @@ class Tasks:
         numbers, examples = combinations(keys)
         if versions.filled.any():
             numbers, examples = _by_version(numbers, versions.take(has_name))
-        of_run = len(examples) + np.cumsum(~has_name) - 1
-        of_run[has_name] = numbers
+        of_run = np.empty(len(ids), np.int32)
+        of_run[where_true(has_name)] = numbers
+        of_run[~has_name] = np.arange(len(ids) - len(numbers)) + len(examples)
         return cls(of_run, len(examples), fields, datasets, ids)
 
     def names(self, runs: Array) -> list[str]:
@@ -58,12 +60,13 @@ class Tasks:
 
     def count(self, runs: Array) -> int:
         """How many tasks these runs are trials of; 0 where no run names its task."""
-        return int(np.count_nonzero(np.bincount(self.of_run[runs]))) if self.named else 0
+        trials = np.bincount(self.of_run[where_true(runs)])
+        return int(np.count_nonzero(trials)) if self.named else 0
 
     def most_trials(self, systems: Array, runs: Array) -> int:
         """The most trials that every task has, in every system, among these runs."""
-        cell, _ = combinations([systems[runs], self.of_run[runs]])
-        return int(np.bincount(cell).min()) if len(cell) else 0
+        among = where_true(runs)
+        return int(Groups(systems[among], self.of_run[among]).sizes.min()) if runs.any() else 0
 
 
 def _by_version(numbers: Array, versions: Texts) -> tuple[Array, Array]:

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 from eval_metrics.errors import EvalMetricsError
 from eval_metrics.present.formats import Scalar, csv_text, json_text
-from eval_metrics.present.markdown import view_markdown
-from eval_metrics.present.text import view_text
-from eval_metrics.present.view import View
 
 if TYPE_CHECKING:
     import pandas
+
+    from eval_metrics.present.view import View
 
 
 class Result(ABC):
@@ -21,7 +20,7 @@ class Result(ABC):
         """What `--format json` prints."""
 
     @abstractmethod
-    def view(self) -> View:
+    def view(self) -> "View":
         """What the formats for people show."""
 
     def to_rows(self) -> tuple[list[str], list[list[Scalar]]]:
@@ -36,9 +35,13 @@ class Result(ABC):
         return csv_text(*self.to_rows())
 
     def to_text(self) -> str:
+        from eval_metrics.present.text import view_text
+
         return view_text(self.view())
 
     def to_markdown(self) -> str:
+        from eval_metrics.present.markdown import view_markdown
+
         return view_markdown(self.view())
 
     def to_junit(self) -> str:

@@ -41,11 +41,12 @@ def merge(sources: Sequence[Source], has_outcomes: Sequence[bool], schema: Schem
         numbered, count = _number_rows([sources[at] for at in members])
         for at, rows in zip(members, numbered, strict=True):
             source = sources[at]
-            of_rows[at].append(rows + length)
+            rows += length
+            of_rows[at].append(rows)
             for name, column in source.built.columns.items():
-                claims.setdefault(name, []).append(_Claim(source, rows + length, column.cleared()))
+                claims.setdefault(name, []).append(_Claim(source, rows, column.cleared()))
                 if name in schema.verdicts and isinstance(column, Texts):
-                    passed = _Claim(source, rows + length, passed_of(column))
+                    passed = _Claim(source, rows, passed_of(column))
                     claims.setdefault("passed", []).append(passed)
         length += count
     columns = {}

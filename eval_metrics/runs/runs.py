@@ -94,8 +94,8 @@ def assemble_runs(
     outcomes_in = outcome_fields(sources, schema)
     merged = merge(sources, [bool(names) for names in outcomes_in], schema)
     columns, recordable = dict(merged.columns), set(merged.columns)
-    for name in needs.columns().keys() - columns.keys():
-        columns[name] = schema.type_of(name).unrecorded(merged.length)
+    absent = needs.columns().keys() - columns.keys()
+    columns |= _unrecorded(absent, schema, merged.length)
 
     judged, scored, unscored = np.zeros((3, merged.length), bool)
     for source, names, [rows, *_] in zip(sources, outcomes_in, merged.of_rows, strict=True):
@@ -119,7 +119,9 @@ def assemble_runs(
         for at, source in enumerate(sources)
         if outcomes_in[at]
     }
-    columns = {name: column.take(is_run) for name, column in columns.items()}
+    absent -= {"passed", "errored"}
+    columns = {name: column.take(is_run) for name, column in columns.items() if name not in absent}
+    columns |= _unrecorded(absent, schema, int(is_run.sum()))
     runs = Runs(columns, recordable, of_rows, origins)
     for name in schema.facts.keys() & needs.wanted:
         columns[name] = schema.facts[name].derive(runs)
@@ -134,6 +136,12 @@ def assemble_runs(
         message = "--pass-score is not used, since no run has a score in place of a verdict."
         notices.append(Notice("runs.pass_score_unused", message))
     return runs, notices
+
+
+def _unrecorded(names: set[str], schema: Schema, length: int) -> dict[str, Column]:
+    """Fields of one type share a column, since dozens may be absent."""
+    of_type = {kind: kind.unrecorded(length) for kind in set(map(schema.type_of, names))}
+    return {name: of_type[schema.type_of(name)] for name in names}
 
 
 def _unreadable_notices(

@@ -46,7 +46,9 @@ class Units:
 
     @cached_property
     def extremes(self) -> tuple[Array, Array]:
-        return extremes(self.sample.cohort, self.totals / self.sizes, self.sample.cohorts)
+        are_single = self.sizes.dtype == bool and self.sizes.all()
+        means = self.totals if are_single else self.totals / self.sizes
+        return extremes(self.sample.cohort, means, self.sample.cohorts)
 
     @cached_property
     def is_share(self) -> Array:

@@ -109,7 +109,8 @@ class Sample:
     def reusing(self, other: "Sample | None") -> "Sample":
         """The same sample, with the groups that another has found if its units are the same."""
         names = ("cohorts", "tasks_sampled", "unit", "cohort", "task", "stratum")
-        if other and all(np.array_equal(getattr(self, n), getattr(other, n)) for n in names):
+        pairs = ((getattr(self, name), getattr(other, name)) for name in names)
+        if other and all(own is its or np.array_equal(own, its) for own, its in pairs):
             return other.with_values(*self.values)
         return self
 

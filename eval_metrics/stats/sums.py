@@ -1,6 +1,7 @@
 """Sums by group that do not depend on the order of the rows."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property
@@ -14,8 +15,11 @@ Array = NDArray[Any]
 # A float holds every whole number below the first, and every decimal of as many digits as the next.
 _EXACT_INTEGERS = 2**53
 _EXACT_DIGITS = 15
+_FRACTION_BITS = 52
 # So few values are added up sooner by Python than by the several passes of NumPy.
 _FEW = 1000
+# Working on so many values at a time keeps the intermediate arrays in the processor's cache.
+_BLOCK = 1 << 15
 _POWERS_OF_TEN = np.array([float(10**places) for places in range(23)])
 
 
@@ -54,15 +58,16 @@ class Groups:
         if values.all():
             return self.sizes.astype(float)
         # Many metrics in a row count the same outcomes, and comparing is far quicker than counting.
-        if self._counted is None or not np.array_equal(self._counted[0], values):
-            self._counted = values.copy(), sums(self.index, values, len(self))
-        return self._counted[1].copy()
+        counted = self._counted
+        if counted is None or not np.array_equal(counted[0], values):
+            counted = self._counted = values.copy(), sums(self.index, values, len(self))
+        return counted[1].copy()
 
 
 def sums(group: Array, values: Array, count: int) -> Array:
     """The sum of the values in each of `count` groups, as floats."""
     if values.dtype.kind != "f" and _largest(values) * len(values) < _EXACT_INTEGERS:
-        return np.bincount(group, values, count).astype(float, copy=False)
+        return _whole_sums(group, values, count).astype(float)
     return sum(_partial_sums(group, values.astype(float, copy=False), count), np.zeros(count))
 
 
@@ -86,12 +91,20 @@ def exact_sums(group: Array, values: Array, count: int) -> list[Any]:
     if values.dtype.kind == "f":
         return _decimal_sums(group, values, count)
     if _largest(values) * len(values) < _EXACT_INTEGERS:
-        small: list[int] = np.bincount(group, values, count).astype(np.int64).tolist()
+        small: list[int] = _whole_sums(group, values, count).tolist()
         return small
     upper, lower = np.zeros((2, count), np.int64)
-    np.add.at(upper, group, values >> 32)
-    np.add.at(lower, group, values & 0xFFFFFFFF)
+    for at in _blocks(values):
+        np.add.at(upper, group[at], values[at] >> 32)
+        np.add.at(lower, group[at], values[at] & 0xFFFFFFFF)
     return [(high << 32) + low for high, low in zip(upper.tolist(), lower.tolist(), strict=True)]
+
+
+def _whole_sums(group: Array, values: Array, count: int) -> Array:
+    totals = np.zeros(count, np.int64)
+    for at in _blocks(values):
+        np.add.at(totals, group[at], values[at].astype(np.int64, copy=False))
+    return totals
 
 
 def _decimal_sums(group: Array, values: Array, count: int) -> list[Fraction]:
@@ -100,36 +113,46 @@ def _decimal_sums(group: Array, values: Array, count: int) -> list[Fraction]:
     A value with more digits than a float holds was not typed by anyone, and counts as it is.
     """
     largest = np.ones(count)
-    np.maximum.at(largest, group, np.abs(values))
+    for at in _blocks(values):
+        np.maximum.at(largest, group[at], np.abs(values[at]))
     places = np.maximum(_EXACT_DIGITS - np.searchsorted(_POWERS_OF_TEN, largest), 0)
-    scale = _POWERS_OF_TEN[places][group]
-    digits = np.rint(np.clip(values * scale, -_EXACT_INTEGERS, _EXACT_INTEGERS))
-    is_long = digits / scale != values
+    scales = _POWERS_OF_TEN[places]
+    digits, is_long = np.empty(len(values), np.int64), np.empty(len(values), bool)
+    for at in _blocks(values):
+        scale = scales.take(group[at])
+        rounded = np.rint(np.clip(values[at] * scale, -_EXACT_INTEGERS, _EXACT_INTEGERS))
+        is_long[at] = rounded / scale != values[at]
+        digits[at] = rounded
     digits[is_long] = 0
-    whole = exact_sums(group, digits.astype(np.int64), count)
+    whole = exact_sums(group, digits, count)
     found = [Fraction(n, 10**place) for n, place in zip(whole, places.tolist(), strict=True)]
     for partial in _partial_sums(group[is_long], values[is_long], count):
-        for at in np.flatnonzero(partial).tolist():
-            found[at] += Fraction(partial[at])
+        for each in np.flatnonzero(partial).tolist():
+            found[each] += Fraction(partial[each])
     return found
 
 
-def _partial_sums(group: Array, values: Array, count: int) -> Iterator[Array]:
+def _partial_sums(group: Array, values: Array, count: int) -> list[Array]:
     """Sums of the values' leading bits, then of the next ones, until none is left.
 
     Each slice is so short that adding it up rounds nothing, so the order cannot matter.
     """
-    spare_bits = len(values).bit_length() + 1
-    while largest := _largest(values):
-        exponent = math.frexp(largest)[1] + spare_bits
-        if not math.isfinite(largest) or exponent > 1023:
-            yield np.bincount(group, values, count)
-            return
-        shift = math.ldexp(1, exponent)
-        leading = values + shift
-        leading -= shift
-        yield np.bincount(group, leading, count)
-        values = np.subtract(values, leading, out=leading)
+    largest, spare_bits = _largest(values), len(values).bit_length() + 1
+    exponent = math.frexp(largest)[1] + spare_bits
+    if not math.isfinite(largest) or exponent > 1023:
+        return [np.bincount(group, values, count)]
+    by_shift: defaultdict[float, Array] = defaultdict(lambda: np.zeros(count))
+    for at in _blocks(values):
+        rest, shift = values[at], math.ldexp(1, exponent)
+        while _largest(rest):
+            leading = rest + shift - shift
+            np.add.at(by_shift[shift], group[at], leading)
+            rest, shift = rest - leading, math.ldexp(shift, spare_bits - _FRACTION_BITS)
+    return list(by_shift.values())
+
+
+def _blocks(values: Array) -> Iterator[slice]:
+    return (slice(start, start + _BLOCK) for start in range(0, len(values), _BLOCK))
 
 
 def _largest(values: Array) -> float:

@@ -59,6 +59,11 @@ def selected(arrays: Mapping[str, ArrowArray], selection: Selection) -> dict[str
     return columns | {name: text_array(cells) for name, cells in selection.reached(nested).items()}
 
 
+def release_memory() -> None:
+    """PyArrow keeps what it has freed, which NumPy then cannot use."""
+    pa.default_memory_pool().release_unused()
+
+
 def texts_of(array: ArrowArray) -> list[str | None]:
     return list(map(cell_text, array.to_pylist()))
 

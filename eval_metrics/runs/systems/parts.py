@@ -72,9 +72,9 @@ def series_of(name: str) -> str:
 
 def sharing(parts: Sequence[RunsPart], keys: str) -> set[tuple[RunsPart, RunsPart]]:
     """Each part that has one of its `keys` in common with an earlier one, and the nearest such."""
-    if len(parts) < 2:
-        return set()
     arrays = [getattr(part, keys) for part in parts]
+    if sum(len(each) > 0 for each in arrays) < 2:
+        return set()
     values = np.concatenate(arrays)
     order = np.argsort(values, kind="stable")
     owner = np.repeat(np.arange(len(parts)), list(map(len, arrays)))[order]

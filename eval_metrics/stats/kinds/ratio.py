@@ -135,7 +135,9 @@ class Ratio(Kind):
         above, below = (self._linearised_term(sample, at, weights) for at in (0, 1))
         divisor = np.where(below.value == 0, np.nan, below.value)
         value, cohort = above.value / divisor, sample.cohort
-        influence = (above.influence - value[cohort] * below.influence) / divisor[cohort]
+        influence = above.influence
+        influence -= value.take(cohort) * below.influence
+        influence /= divisor.take(cohort)
         imagined = (above.imagined + value**2 * below.imagined) / divisor**2
         return _Linearised(value, np.nan_to_num(influence, copy=False), imagined)
 
@@ -143,7 +145,8 @@ class Ratio(Kind):
         (values, included), cohort = sample.values[2 * at : 2 * at + 2], sample.cohort
         if self._statistics[at] == "median":
             return self._linearised_median(sample, at)
-        weighted = np.where(included, values * weights, 0)
+        weighted = values * weights
+        weighted[~included] = 0
         totals = sums(cohort, weighted, sample.cohorts)
         none = np.zeros(sample.cohorts)
         if self._statistics[at] == "sum":
