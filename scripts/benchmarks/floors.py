@@ -3,16 +3,13 @@
 import sys
 
 
-def sqlite():
-    """One scan of each table, touching every column."""
-    import sqlite3
+def harbor():
+    """Parse each trial's file."""
+    import json
+    from pathlib import Path
 
-    database = sqlite3.connect("observer.db")
-    for table in ("runs", "route_reasons"):
-        columns = [column[1] for column in database.execute(f"PRAGMA table_info({table})")]
-        database.execute(
-            f"SELECT {' + '.join(f'count({c})' for c in columns)} FROM {table}"
-        ).fetchall()
+    for trial in Path("job").glob("*/result.json"):
+        json.loads(trial.read_bytes())
 
 
 def figures():
@@ -61,4 +58,4 @@ def golden():
 
 
 if __name__ == "__main__":
-    {job.__name__: job for job in (sqlite, figures, policies, golden)}[sys.argv[1]]()
+    {job.__name__: job for job in (harbor, figures, policies, golden)}[sys.argv[1]]()

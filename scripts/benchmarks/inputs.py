@@ -1,96 +1,141 @@
-"""Write one synthetic input for the benchmark: inputs.py SHAPE SIZE FOLDER."""
+"""Write one synthetic input: python -m scripts.benchmarks.inputs SHAPE SIZE FOLDER."""
 
 import json
-import pickle
-import sqlite3
 import sys
-from contextlib import closing
 from pathlib import Path
 from random import Random
-from unittest.mock import patch
 
-import matplotlib
+import numpy as np
+import pandas as pd
 
-from eval_metrics import policies, report
-from eval_metrics.loom.demo import campaign_files
-from eval_metrics.loom.demo.database import create_tables, insert
-from eval_metrics.loom.demo.files import reference_files
-from eval_metrics.loom.demo.simulation import simulate
+from eval_metrics import policies
+from fixtures import harnesses
+from scripts.benchmarks import loom_inputs
 
-
-def write(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_bytes(content)
+SYSTEMS, TRIALS = 20, 10
+TURN = 'The agent "read" the file, ran the tests,\nand wrote down what it had found. ' * 6
 
 
-def plain(runs, folder):
-    """Only runs and routing decisions, as the extractor that we replace reads."""
-    with closing(sqlite3.connect(folder / "observer.db")) as database:
-        create_tables(database)
-        tables = database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        for table in {name for (name,) in tables} - {"runs", "route_reasons"}:
-            database.execute(f"DROP TABLE {table}")
-        rows = ([("runs", run.fields()), *run.routing()] for run in simulate(runs, seed=runs))
-        insert(database, (row for of_run in rows for row in of_run))
+def simulated_runs(count, seed=0):
+    """Each system tries each task ten times. Tasks differ in difficulty, and systems in skill."""
+    random, run = np.random.default_rng(seed), np.arange(count)
+    system, task = run % SYSTEMS, run // (SYSTEMS * TRIALS)
+    difficulty = np.random.default_rng(0).normal(0, 1.5, task.max() + 1)
+    chance = 1 / (1 + np.exp(difficulty[task] - system / SYSTEMS))
+    return pd.DataFrame(
+        {
+            "run_id": [f"run-{n:07}" for n in random.permutation(count)],
+            "system": [f"model-{n:02}" for n in system],
+            "task_id": [f"task-{n}" for n in task],
+            "trial": run // SYSTEMS % TRIALS,
+            "passed": random.random(count) < chance,
+            "score": random.beta(1 + 4 * chance, 2).round(3),
+            "cost_usd": random.lognormal(-2, 1, count).round(5),
+            "model_input_tokens": random.integers(1_000, 90_000, count),
+            "model_output_tokens": random.integers(100, 9_000, count),
+            "duration_ms": random.lognormal(10, 1, count).astype(int),
+        }
+    )
 
 
-def full(runs, folder, overlapping=1):
-    """One database with every table and every optional field filled."""
-    write(folder, reference_files())
-    with closing(sqlite3.connect(folder / "observer.db")) as database:
-        create_tables(database)
-        for column in next(simulate(1)).annotations():
-            database.execute(f"ALTER TABLE runs ADD {column}")
-        rows = (
-            [("runs", run.fields() | run.annotations()), *run.telemetry()]
-            for run in simulate(runs, overlapping=overlapping, seed=runs)
+def table(count, folder):
+    """The same runs in two formats; a later evaluation; and a fifth of the runs, exported again."""
+    runs = simulated_runs(count)
+    runs.to_csv(folder / "runs.csv", index=False)
+    runs.to_parquet(folder / "runs.parquet")
+    simulated_runs(count, seed=1).to_csv(folder / "later.csv", index=False)
+    export = runs.sample(frac=0.2, random_state=0)[["run_id", "system", "passed"]]
+    export.assign(reviewer="none").to_csv(folder / "export.csv", index=False)
+
+
+def transcripts(count, folder):
+    messages = [{"role": role, "content": TURN} for role in ("user", "assistant") * 3]
+    with open(folder / "runs.jsonl", "w") as file:
+        for run in simulated_runs(count).to_dict("records"):
+            print(json.dumps(run | {"messages": messages}), file=file)
+
+
+def wide(count, folder):
+    random = np.random.default_rng(0)
+    others = {f"feature_{n}": random.random(count).round(6) for n in range(54)}
+    simulated_runs(count).assign(**others).to_csv(folder / "runs.csv", index=False)
+
+
+def definitions(count, folder):
+    """A table of 10,000 runs, and so many metrics of a user's own."""
+    wide(10_000, folder)
+    names = [f"feature_{n}" for n in range(count)]
+    types = "".join(f'{name} = "number"\n' for name in names)
+    metrics = "".join(
+        f'[metrics.Feature{n}]\nkind = "mean"\nof = "{name}"\n' for n, name in enumerate(names)
+    )
+    (folder / "metrics.toml").write_text(f"version = 1\n[fields]\n{types}{metrics}")
+
+
+def inspect_logs(count, folder):
+    """A log for each system."""
+    for system, runs in simulated_runs(count).groupby("system"):
+        samples = [
+            harnesses.inspect_sample(
+                run.task_id,
+                "C" if run.passed else "I",
+                epoch=run.trial + 1,
+                total_time=run.duration_ms / 1000,
+                model_usage={
+                    system: {
+                        "input_tokens": run.model_input_tokens,
+                        "output_tokens": run.model_output_tokens,
+                        "total_tokens": run.model_input_tokens + run.model_output_tokens,
+                    }
+                },
+                completed=True,
+            )
+            for run in runs.itertuples()
+        ]
+        harnesses.write_inspect(
+            folder / "logs" / f"{system}.eval",
+            samples,
+            accuracy=runs.passed.mean(),
+            model=system,
+            dataset={},
+            config={"epochs": TRIALS},
         )
-        insert(database, (row for of_run in rows for row in of_run))
 
 
-def campaign(runs, folder):
-    """A database and a CSV for each run; their report; and its figures, for the baseline."""
-    write(folder, campaign_files(runs))
-    drawn = {}
+def harbor(count, folder):
+    trials = [
+        harnesses.harbor_trial(run.task_id, float(run.passed), model=run.system)
+        for run in simulated_runs(count).itertuples()
+    ]
+    harnesses.write_harbor(folder / "job", trials)
 
-    def keep(figure, _):
-        settings = {key: value for key, value in matplotlib.rcParams.items() if key != "backend"}
-        drawn[figure] = settings, pickle.dumps(figure)
-        return b""
 
-    inputs = {
-        "observer_db": folder / "dbs",
-        "runs": [folder / "runs", folder / "annotations.csv"],
-        "labels": folder / "labels",
-        "bench": list((folder / "bench").iterdir()),
-    }
-    report.build(folder / "report", **inputs)
-    with patch("eval_metrics.present.figures.saved", keep):
-        report.build(folder / "undrawn", **inputs)
-    write(folder, {"figures.pickle": pickle.dumps(list(drawn.values()))})
+def decisions(rows, folder):
+    policies.generate_data(folder / "log.csv", rows=rows)
 
 
 def golden(questions, folder):
+    """Questions, a router that answers at once, and one that takes 100 ms."""
     random = Random(questions)
     routes = [f"route-{random.randrange(77)}" for _ in range(questions)]
     entries = [
         {"id": str(n), "question": f"A synthetic question for {route}", "expected_route": route}
         for n, route in enumerate(routes)
     ]
-    router = b"def route(question, metadata):\n    return question.split()[-1]\n"
-    write(folder, {"golden.json": json.dumps({"questions": entries}).encode(), "router.py": router})
+    (folder / "golden.json").write_text(json.dumps({"questions": entries}))
+    answer = "    return question.split()[-1]\n"
+    (folder / "router.py").write_text(f"def route(question, metadata):\n{answer}")
+    (folder / "slow.py").write_text(
+        "import asyncio\n"
+        f"async def route(question, metadata):\n    await asyncio.sleep(0.1)\n{answer}"
+    )
 
 
-SHAPES = {
-    "plain": plain,
-    "full": full,
-    "overlapping": lambda runs, folder: full(runs, folder, overlapping=50),
-    "campaign": campaign,
-    "log": lambda rows, folder: policies.generate_data(folder / "log.csv", rows=rows),
-    "golden": golden,
-}
+WRITERS = (
+    table, transcripts, wide, definitions, inspect_logs, harbor, decisions, golden,
+    loom_inputs.plain, loom_inputs.full, loom_inputs.overlapping, loom_inputs.campaign,
+)  # fmt: skip
 
 if __name__ == "__main__":
     shape, size, folder = sys.argv[1:]
-    SHAPES[shape](int(size), Path(folder))
+    {writer.__name__: writer for writer in WRITERS}[shape](int(size), Path(folder))

@@ -1,4 +1,4 @@
-"""The baseline that a capable user would write: eight metrics by group, as CSV."""
+"""What a capable user would write for an observer database: eight metrics by group, as CSV."""
 
 import sqlite3
 import sys
