@@ -12,6 +12,9 @@ from eval_metrics.loom.demo.simulation import simulate
 
 pytestmark = pytest.mark.perf
 
+# Metrics that need no resampling, whose memory is bounded but does not grow evenly.
+COMPARED = ["TaskSuccessRate", "WrongContextFailureRate", "TimeToCompletion.p50_seconds"]
+
 
 def work(job):
     """Lines of Python, SQLite's steps and statements, and the peak of allocated bytes."""
@@ -57,10 +60,7 @@ def rows_of(run):
         (False, lambda path: extract(observer_db=path)),
         (True, lambda path: extract(observer_db=path, group_by="workload_id", intervals=True)),
         (False, lambda path: extract(observer_db=path, group_by="run_id").to_csv()),
-        (
-            False,
-            lambda path: compare(observer_db=path, baseline="full_loom", metric_set="semantic"),
-        ),
+        (False, lambda path: compare(observer_db=path, baseline="full_loom", metric=COMPARED)),
     ],
     ids=["plain", "overlapping", "by run", "compare"],
 )

@@ -32,9 +32,10 @@ class Cells:
     @classmethod
     def of_texts(cls, texts: Sequence[str | None]) -> "Cells":
         """As `of`, but without a call for each cell where none is null."""
-        if None in texts:
+        try:
+            joined = JOINT.join(cast("Sequence[str]", texts)).encode(errors="surrogatepass")
+        except TypeError:
             return cls.of(texts)
-        joined = JOINT.join(cast("Sequence[str]", texts)).encode(errors="surrogatepass")
         return cls.from_joined(joined, len(texts)) or cls.of(texts)
 
     @classmethod

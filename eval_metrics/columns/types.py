@@ -86,7 +86,8 @@ def _parse_numbers(lowest: float, cells: Cells) -> Column:
         raw = cells.joined.replace(NULL, b"").split(SEPARATOR)[: cells.count]
         if max(map(len, raw), default=0) <= MAX_NUMBER_CHARACTERS:
             with suppress(ValueError):
-                values = np.array([float(cell) if cell else np.nan for cell in raw])
+                filled = [cell or b"nan" for cell in raw] if b"" in raw else raw
+                values = np.fromiter(map(float, filled), float, len(raw))
                 return numbers_within(values, lowest)
     numbers = _parse_each(read_number, float, cells)
     return numbers.without(numbers.values < lowest)

@@ -160,16 +160,19 @@ class Study:
         return from_tally(metric, tally, self.evidence, cohorts, confidence)
 
     def each(self, work: Callable[[Metric], Found], metrics: Sequence[Metric]) -> dict[str, Found]:
-        """The work's result for each metric, by name. Many runs are worked on in two threads."""
-        names = [metric.name for metric in metrics]
-        if len(self.evidence.runs) < THREADS_FROM_RUNS:
-            return dict(zip(names, map(work, metrics), strict=True))
+        """The work's result for each metric, by name. With many runs, a second thread helps."""
+        if len(self.evidence.runs) < THREADS_FROM_RUNS or len(metrics) < 3:
+            return {metric.name: work(metric) for metric in metrics}
         from concurrent.futures import ThreadPoolExecutor
 
         # The first metric goes alone, since it finds the tasks and groups that the others share.
-        first = list(map(work, metrics[:1]))
-        with ThreadPoolExecutor(max_workers=2) as pool:
-            return dict(zip(names, [*first, *pool.map(work, metrics[1:])], strict=True))
+        found = {metrics[0].name: work(metrics[0])}
+        with ThreadPoolExecutor(max_workers=1) as helper:
+            queued = {metric.name: helper.submit(work, metric) for metric in metrics[1:]}
+            # This thread takes metrics from the end of the queue, until the two meet.
+            found |= {m.name: work(m) for m in reversed(metrics[1:]) if queued[m.name].cancel()}
+        found |= {name: job.result() for name, job in queued.items() if not job.cancelled()}
+        return {metric.name: found[metric.name] for metric in metrics}
 
     def tally(self, metric: Metric, cohorts: Cohorts, tasks: Sampling | None = None) -> Tally:
         seen, runs = self.observations(metric), self.evidence.runs

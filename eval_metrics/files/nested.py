@@ -24,6 +24,8 @@ def cell_text(value: Any) -> str | None:
         return None
     if isinstance(value, bool):
         return "true" if value else "false"
+    if type(value) is int:
+        return str(value)
     if isinstance(value, float):
         if value.is_integer() and abs(value) <= _LARGEST_EXACT:
             return str(int(value))

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from eval_metrics.files.tables.arrow import ArrowTable
 
 # Below this size, Python reads a file in less time than PyArrow takes to load.
-LARGE_FILE_BYTES = 512 << 10
+LARGE_FILE_BYTES = 2 << 20
 
 
 def pieces(path: Path, file: BinaryIO, request: TableRequest) -> Iterator["TextTable | ArrowTable"]:
