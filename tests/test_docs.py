@@ -67,7 +67,7 @@ def test_the_list_of_warnings_has_every_code_and_no_other():
     source = "".join(path.read_text("utf-8") for path in ROOT.glob("eval_metrics/**/*.py"))
     assert set(re.findall(r'Notice\(\s*"([^"]+)"', source)) <= listed
     families = "|".join({code.partition(".")[0] for code in listed})
-    written = set(re.findall(rf'"((?:{families})\.(?!py"|json"|csv")[a-z_]+)"', source))
+    written = set(re.findall(rf'"((?:{families})\.(?!py"|json"|csv"|yaml")[a-z_]+)"', source))
     composed = {"answerer.error", "contextualizer.error"}
     composed |= {"router.unreadable_candidates", "router.unreadable_confidence"}
     assert written | composed == listed

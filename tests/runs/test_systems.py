@@ -18,7 +18,7 @@ def test_tables_of_the_same_tasks_are_systems_however_they_are_given(file, tmp_p
 def test_shards_are_one_system(file, tmp_path):
     paths = [file(f"m/part-{n}.csv", f"task_id,passed\na{n},true\nb{n},true\n") for n in (1, 2)]
     assert sizes(tmp_path / "m") == {"m": 4}
-    assert "part-1.csv, part-2.csv" in warnings(runs=tmp_path / "m")["runs.systems_pooled"]
+    assert "part-1.csv, part-2.csv" in warnings(runs=tmp_path / "m")["runs.files_pooled"]
     assert sizes(paths) == {"part-1": 2, "part-2": 2}
 
 
@@ -38,7 +38,7 @@ def test_tables_with_other_ids_are_one_only_in_one_folder_and_then_it_is_said(fi
     paths = [file("m/a.csv", IDS), file("m/b.csv", IDS.replace("\nr", "\ns"))]
     assert sizes(paths) == {"a": 2, "b": 2}
     assert sizes(tmp_path / "m") == {"m": 4}
-    assert "'m' (a.csv, b.csv)" in warnings(runs=tmp_path / "m")["runs.systems_pooled"]
+    assert "'m' (a.csv, b.csv)" in warnings(runs=tmp_path / "m")["runs.files_pooled"]
 
 
 def test_files_of_one_name_take_their_folders(file):
@@ -101,7 +101,7 @@ def test_two_logs_of_one_model_given_apart_are_a_before_and_an_after(tmp_path):
     paths = [write_inspect(tmp_path / f"{name}.eval", SAMPLES) for name in ("before", "after")]
     assert sizes(paths) == {"after": 2, "before": 2}
     assert sizes(tmp_path) == {"lab/small": 4}
-    assert "after.eval, before.eval" in warnings(runs=tmp_path)["runs.systems_pooled"]
+    assert "after.eval, before.eval" in warnings(runs=tmp_path)["runs.files_pooled"]
     other = write_inspect(tmp_path / "c.eval", SAMPLES, model="big")
     assert [*sizes([*paths, other])] == ["big", "lab/small (after)", "lab/small (before)"]
 
@@ -149,7 +149,7 @@ def test_a_crash_that_names_no_model_is_of_the_only_one_in_its_file(file):
 def test_tables_of_one_model_on_the_same_tasks_are_pooled_only_with_a_note(file, tmp_path):
     for name in "ab":
         file(f"{name}.csv", "model,task_id,passed\nm,t1,true\nm,t2,false\n")
-    assert "'m' (a.csv, b.csv)" in warnings(runs=tmp_path)["runs.systems_pooled"]
+    assert "'m' (a.csv, b.csv)" in warnings(runs=tmp_path)["runs.files_pooled"]
 
 
 def test_a_name_does_not_pool_the_systems_of_one_folder(file, tmp_path):

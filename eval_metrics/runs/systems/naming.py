@@ -75,7 +75,7 @@ def _pooled_notices(systems: list[System], names: dict[RunsPart, str]) -> list[N
         f"Several results count as one system: {listed(sorted(pooled))}. If they are of different "
         "systems, give each a name, as NAME=PATH."
     )
-    return [Notice("runs.systems_pooled", message, "info")] if pooled else []
+    return [Notice("runs.files_pooled", message, "info")] if pooled else []
 
 
 def _files(parts: list[RunsPart]) -> str:
