@@ -49,6 +49,7 @@ def _is_same(wanted: str, found: object) -> bool:
     return isinstance(found, str) and _one_spelling(wanted) == _one_spelling(found)
 
 
+@lru_cache(maxsize=4096)
 def _one_spelling(name: str) -> str:
     return comparable("name", normalize("NFKC", name).strip().removesuffix("."))
 

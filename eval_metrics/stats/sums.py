@@ -144,7 +144,7 @@ def _partial_sums(group: Array, values: Array, count: int) -> list[Array]:
     by_shift: defaultdict[float, Array] = defaultdict(lambda: np.zeros(count))
     for at in _blocks(values):
         rest, shift = values[at], math.ldexp(1, exponent)
-        while _largest(rest):
+        while np.count_nonzero(rest != 0):
             leading = rest + shift - shift
             np.add.at(by_shift[shift], group[at], leading)
             rest, shift = rest - leading, math.ldexp(shift, spare_bits - _FRACTION_BITS)

@@ -89,6 +89,15 @@ def test_exact_sums_are_of_the_decimals_as_written(values):
     assert found == [sum(map(Fraction, values))]
 
 
+def test_sums_carry_over_from_one_block_to_the_next():
+    group = np.arange(100_001) % 2
+    values = np.where(np.arange(100_001) < 70_000, 0.1, 1 / 3)
+    assert sums(group, values, 2).tolist() == [math.fsum(values[0::2]), math.fsum(values[1::2])]
+    assert exact_sums(group, values, 2) == [3500 + n * Fraction(1 / 3) for n in (15_001, 15_000)]
+    assert exact_sums(group, values > 0.2, 2) == [15_001, 15_000]
+    assert exact_sums(group, np.full(100_001, 2**60), 2) == [50_001 * 2**60, 50_000 * 2**60]
+
+
 def test_exact_sums_of_integers_do_not_overflow():
     values = np.array([2**62, 2**62, 2**62 + 1, -5])
     assert exact_sums(np.array([0, 0, 0, 1]), values, 2) == [3 * 2**62 + 1, -5]

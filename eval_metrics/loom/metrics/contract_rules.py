@@ -79,9 +79,11 @@ def _declared(versions: list[tuple[int | None, str]]) -> set[tuple[str, str]] | 
             return None
         for kind, (section, key) in _DECLARED_IN.items():
             for entry in _array(_object(contract, section), key):
-                is_object = isinstance(entry, dict)
-                names = (entry.get("name"), entry.get("artifact_id")) if is_object else (entry,)
-                declared |= {(kind, name) for name in names if isinstance(name, str)}
+                if isinstance(entry, str):
+                    declared.add((kind, entry))
+                elif isinstance(entry, dict):
+                    names = entry.get("name"), entry.get("artifact_id")
+                    declared |= {(kind, name) for name in names if isinstance(name, str)}
     return declared
 
 

@@ -1,6 +1,6 @@
 """Percentiles, with intervals that assume no shape."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 import numpy as np
@@ -43,10 +43,7 @@ class Distribution(Kind):
 
     def values(self, sample: Sample) -> Values:
         values: Values = {
-            key: [
-                None if each is None else float(each / self._scale)
-                for each in percentiles(sample.ordered, percent)
-            ]
+            key: list(self._scaled(sample.ordered, percent))
             for key, percent in self._percentiles.items()
         }
         values |= {key: self._mean.values(sample)[SCALAR] for key in self._mean_keys}
@@ -109,6 +106,14 @@ class Distribution(Kind):
                     of_pair[key] = mean[SCALAR]
         return found
 
+    def _scaled(self, ordered: Ordered, percent: int) -> Iterator[float | None]:
+        for each in percentiles(ordered, percent):
+            if each is None:
+                yield None
+            else:
+                numerator, denominator = each.as_integer_ratio()
+                yield numerator / (denominator * self._scale)
+
     def _percentile(self, side: Sample, percent: int, confidence: float) -> Percentile:
         found = self._estimates(side, percent, confidence)
         bounds = intervals.as_bounds(found.low[0], found.high[0])
@@ -134,9 +139,7 @@ class Distribution(Kind):
         (has_low, below), (has_high, beyond) = depth(percent / 100), depth(1 - percent / 100)
         low = np.where(has_low, ordered.at(below) / self._scale, np.nan)
         high = np.where(has_high, ordered.at(rows - 1 - beyond) / self._scale, np.nan)
-        value = [
-            np.nan if each is None else each / self._scale for each in percentiles(ordered, percent)
-        ]
+        value = [np.nan if each is None else each for each in self._scaled(ordered, percent)]
         technique = np.where(
             clusters.count < rows, "order statistics, clustered", "order statistics"
         )
@@ -158,6 +161,8 @@ def percentiles(ordered: Ordered, percent: int) -> list[Number | Fraction | None
 def _between(low: Number, high: Number, hundredths: int) -> Number | Fraction:
     if not hundredths:
         return low
+    if isinstance(low, int) and isinstance(high, int):
+        return Fraction(low * (100 - hundredths) + high * hundredths, 100)
     return (Fraction(str(low)) * (100 - hundredths) + Fraction(str(high)) * hundredths) / 100
 
 
