@@ -190,8 +190,9 @@ class Texts(Column):
 
     def sort_keys(self) -> Array:
         """Numbers that order the rows as their texts do."""
-        if isinstance(self.labels, PackedLabels):
-            ranks: Array = self.labels.ranks()[self.values]
+        texts = self._without_most_unused_labels()
+        if isinstance(texts.labels, PackedLabels):
+            ranks: Array = texts.labels.ranks().take(texts.values)
             return ranks
         place = {label: at for at, label in enumerate(sorted(set(self.labels)))}
         return self.each(place.__getitem__, np.int32)

@@ -97,7 +97,7 @@ class Block:
             if not len(last_lines):
                 return None
             stops = stops[: last_lines[-1] + 1]
-            if not _are_regular(codes, quotes[quotes < stops[-1]], delimiter):
+            if not _are_regular(codes, quotes[: np.searchsorted(quotes, stops[-1])], delimiter):
                 return None
         stop = start + int(stops[-1])
         return cls(memoryview(content)[start:stop], delimiter, stops, last_lines, stop)
@@ -127,8 +127,8 @@ def _are_regular(codes: NDArray[np.uint8], quotes: NDArray[Any], delimiter: str)
     is_boundary = np.zeros(256, bool)
     is_boundary[[ord(delimiter), _QUOTE, _LINE_FEED, _RETURN]] = True
     # Before the first byte, the clipped index finds the quote itself.
-    before, after = codes.take(quotes[::2] - 1, mode="clip"), codes[quotes[1::2] + 1]
-    return bool(is_boundary[before].all() and is_boundary[after].all())
+    before, after = codes.take(quotes[::2] - 1, mode="clip"), codes.take(quotes[1::2] + 1)
+    return bool(is_boundary.take(before).all() and is_boundary.take(after).all())
 
 
 def _parsed(block: Block, rows: Rows, first_line: int) -> ArrowTable | None:
