@@ -25,7 +25,7 @@ def version_fields(registry: Registry) -> list[str]:
 
 
 def outages(study: Study) -> Array:
-    """For each run, whether it was lost to an outage. The study must have read that field."""
+    """For each run, whether it was lost to an outage."""
     runs = study.evidence.runs
     if OUTAGE not in study.evidence.fields or OUTAGE not in runs.columns:
         return np.zeros(len(runs), bool)

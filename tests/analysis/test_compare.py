@@ -146,6 +146,13 @@ def test_systems_are_paired_by_task_and_the_row_shows_it(cli, file):
     assert "200 tasks taken as sampled" in shown
 
 
+def test_python_takes_paths_as_plain_arguments(file):
+    old = file("old.csv", "task_id,passed\na,0\nb,0\nc,1\nd,1\n")
+    new = file("new.csv", "task_id,passed\na,1\nb,0\nc,1\nd,1\n")
+    (row,) = compare(old, new, baseline="old", metric="TaskSuccessRate").comparisons
+    assert row.difference == approx(0.25)
+
+
 @pytest.mark.parametrize("field", ["experiment_id", "fault_kind", "stage"])
 def test_runs_in_other_conditions_are_not_mixed_in(file, field):
     groups = ("old,w,a", 18, 20), ("new,w,a", 12, 20), ("old,w,b", 8, 40)

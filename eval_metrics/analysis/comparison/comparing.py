@@ -8,7 +8,6 @@ from eval_metrics.analysis.comparison.pairing import Compared, Pairing
 from eval_metrics.analysis.comparison.result import Comparison, Difference
 from eval_metrics.analysis.comparison.strata import STRATA_FIELDS, Stratification
 from eval_metrics.analysis.design import (
-    OUTAGE,
     missing_task_notices,
     mixed_version_notices,
     version_fields,
@@ -21,6 +20,7 @@ from eval_metrics.engine.registry import MetricColumn, Registry, columns_of, met
 from eval_metrics.engine.settings import Sampling
 from eval_metrics.engine.study import OnProgress, Study
 from eval_metrics.errors import InputError, counted, listed, quoted
+from eval_metrics.files.paths import StrPath
 from eval_metrics.notices import Notice
 from eval_metrics.packs import InputOptions, find_inputs
 from eval_metrics.stats.contrasts import Contrast
@@ -29,7 +29,7 @@ from eval_metrics.stats.permutation import holm
 
 
 def compare(
-    *,
+    *paths: StrPath,
     baseline: str,
     by: str | None = None,
     within: str | Iterable[str] | None = None,
@@ -47,7 +47,7 @@ def compare(
     if len(named) > 1:
         raise InputError("--by takes one field. Name the others with --group-by or --within.")
     strata, categories = None if within is None else field_names(within), field_names(group_by)
-    files = find_inputs(inputs)
+    files = find_inputs(inputs, paths)
     registry = files.registry
     names = [metric] if isinstance(metric, str) else metric or ()
     columns = [column for name in names for column in compared_columns(registry, name)]
@@ -55,7 +55,7 @@ def compare(
     study = Study(
         files,
         metrics_of(columns) or registry.candidates(metric_set),
-        [*fields, *version_fields(registry), OUTAGE],
+        [*fields, *version_fields(registry)],
         [condition],
         progress=progress,
     )
