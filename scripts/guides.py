@@ -24,6 +24,7 @@ def run_page(page, folder):
     for name in ("fixtures", "examples"):
         shutil.copytree(ROOT / name, folder / name)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    environment.pop("COLUMNS", None)  # the pages show output that no terminal has narrowed
     # The two scripts only add an installation, and one of them would run this again.
     shell = "".join(blocks(page, "sh")).replace("scripts/run", "eval-metrics")
     programs = [
