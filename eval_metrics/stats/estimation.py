@@ -94,7 +94,7 @@ def cluster_groups(sample: Sample) -> Groups | None:
     return Groups(sample.cohort, np.where(by_task, sample.task, sample.unit))
 
 
-class Estimates(NamedTuple):
+class IntervalEstimates(NamedTuple):
     """A number in each cohort, with its bounds and its standard error, or NaN for none."""
 
     value: Array
@@ -122,7 +122,7 @@ class Estimates(NamedTuple):
         ]
 
 
-def estimate_means(units: Units, confidence: float, *, balanced: bool = False) -> Estimates:
+def estimate_means(units: Units, confidence: float, *, balanced: bool = False) -> IntervalEstimates:
     """The mean of all observations or, if `balanced`, the mean over tasks of each task's mean."""
     sample, clusters = units.sample, units.clusters(balanced=balanced)
     low, high = np.full((2, sample.cohorts), np.nan)
@@ -145,7 +145,7 @@ def estimate_means(units: Units, confidence: float, *, balanced: bool = False) -
     if sample.are_runs and not sample.tasks_sampled:
         within = _error_within_tasks(sample, clusters)
         se = np.where(np.isnan(within), se, within)
-    return Estimates(clusters.mean, low, high, se, technique.tolist())
+    return IntervalEstimates(clusters.mean, low, high, se, technique.tolist())
 
 
 def balanced_trials(sample: Sample, trials: Array) -> Array:

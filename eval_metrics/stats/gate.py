@@ -39,6 +39,8 @@ def check_threshold(name: str, threshold: float, *, is_rate: bool) -> None:
 
 @dataclass(frozen=True)
 class Requirement:
+    """A threshold that a metric must meet, such as `TaskSuccessRate >= 0.6`."""
+
     metric: str
     comparison: str
     threshold: float
@@ -79,6 +81,8 @@ class Requirement:
 
 @dataclass(frozen=True)
 class GateOutcome(Generic[Violation]):
+    """The verdict of a gate, which has passed if nothing was violated."""
+
     violations: list[Violation]
     warnings: list[Notice]
 

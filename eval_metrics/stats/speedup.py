@@ -9,7 +9,7 @@ import numpy as np
 from eval_metrics.stats import intervals
 from eval_metrics.stats.contrasts import Contrast, Matching
 from eval_metrics.stats.contrasts.contrast import Student
-from eval_metrics.stats.estimation import Estimates
+from eval_metrics.stats.estimation import IntervalEstimates
 from eval_metrics.stats.intervals import Bounds
 from eval_metrics.stats.kinds.kind import SCALAR, Kind, Pairs, Values
 from eval_metrics.stats.sample import Array, Number, Sample
@@ -42,7 +42,7 @@ class Speedup(Kind):
         members = [family.members for families in self._by_cohort(sample) for family in families]
         return sample.take(np.sort(np.concatenate([np.empty(0, np.intp), *members])))
 
-    def estimates(self, sample: Sample, confidence: float) -> dict[str, Estimates]:
+    def estimates(self, sample: Sample, confidence: float) -> dict[str, IntervalEstimates]:
         value, log_margin, log_error = np.full((3, sample.cohorts), np.nan)
         for at, families in enumerate(self._by_cohort(sample)):
             if families:
@@ -51,7 +51,7 @@ class Speedup(Kind):
                 log_margin[at] = log.margin(confidence)
         bounds = intervals.log_scale_bounds(value, log_margin)
         technique = ["t on log-ratios (approximate)"] * sample.cohorts
-        return {SCALAR: Estimates(value, *bounds, value * log_error, technique)}
+        return {SCALAR: IntervalEstimates(value, *bounds, value * log_error, technique)}
 
     def compare(
         self, sample: Sample, pairs: Pairs, matching: Matching

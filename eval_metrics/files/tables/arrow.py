@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from eval_metrics.files.nested import cell_text
 from eval_metrics.files.tables.decimal_commas import DecimalCommas
-from eval_metrics.files.tables.table import Selection, TextTable
+from eval_metrics.files.tables.table import KeptColumns, TextTable
 
 ArrowArray = Any
 
@@ -53,7 +53,7 @@ class ArrowTable:
         return pc.replace_substring(texts, ",", ".")
 
 
-def selected(arrays: Mapping[str, ArrowArray], selection: Selection) -> dict[str, ArrowArray]:
+def selected(arrays: Mapping[str, ArrowArray], selection: KeptColumns) -> dict[str, ArrowArray]:
     columns = {name: _plain(arrays[name]) for name in selection.whole}
     nested = {name: arrays[name].to_pylist() for name, _ in selection.dotted.values()}
     return columns | {name: text_array(cells) for name, cells in selection.reached(nested).items()}

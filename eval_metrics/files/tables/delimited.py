@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from eval_metrics.errors import InputError
 from eval_metrics.files.tables.decimal_commas import DecimalCommas
 from eval_metrics.files.tables.limits import LINE_TOO_LONG, MAX_CELL_BYTES, MAX_LINES_ABOVE_HEADER
-from eval_metrics.files.tables.rows import NumberedRow, Rows, find_header
+from eval_metrics.files.tables.rows import NumberedRow, RowBatcher, find_header
 from eval_metrics.files.tables.stray_quotes import swallows_rows
 from eval_metrics.files.tables.table import TableRequest, TextTable, letters
 
@@ -35,7 +35,7 @@ def pieces(path: Path, file: BinaryIO, request: TableRequest) -> Iterator["TextT
         parser = Parser(path, delimiter, request)
         records = parser.records(chain(head[line - 1 :], lines), line)
         commas = DecimalCommas(path) if delimiter == ";" else None
-        rows = Rows(path, next(records), request, decimal_commas=commas)
+        rows = RowBatcher(path, next(records), request, decimal_commas=commas)
         if not is_large or rows.keeps_blank_rows:
             yield from rows.batches(records)
             return

@@ -19,7 +19,7 @@ from pyarrow import csv
 from eval_metrics.files.tables.arrow import ArrowArray, ArrowTable, selected, spans, trimmed
 from eval_metrics.files.tables.delimited import Parser, split_line, text_lines
 from eval_metrics.files.tables.formats import BYTE_ORDER_MARK
-from eval_metrics.files.tables.rows import Rows, is_blank
+from eval_metrics.files.tables.rows import RowBatcher, is_blank
 from eval_metrics.files.tables.stray_quotes import swallows_rows
 from eval_metrics.files.tables.summaries import is_total_row
 from eval_metrics.files.tables.table import TextTable
@@ -31,7 +31,7 @@ _FOLDED = np.frombuffer(bytes(range(128)).lower() + b"\x80" * 128, np.uint8)
 
 
 def pieces(
-    file: BinaryIO, parser: Parser, rows: Rows, first_line: int
+    file: BinaryIO, parser: Parser, rows: RowBatcher, first_line: int
 ) -> Iterator[TextTable | ArrowTable]:
     """The rows from `first_line` on. The file stands at its start."""
 
@@ -131,7 +131,7 @@ def _are_regular(codes: NDArray[np.uint8], quotes: NDArray[Any], delimiter: str)
     return bool(is_boundary.take(before).all() and is_boundary.take(after).all())
 
 
-def _parsed(block: Block, rows: Rows, first_line: int) -> ArrowTable | None:
+def _parsed(block: Block, rows: RowBatcher, first_line: int) -> ArrowTable | None:
     """None if the block needs the careful parser."""
     if not len(block.first_lines) or not block.is_plain_utf8():
         return None

@@ -35,7 +35,7 @@ def is_blank(row: Sequence[str]) -> bool:
     return not (row and (row[0].strip() or "".join(row).strip()))
 
 
-class Rows:
+class RowBatcher:
     """Turns the rows below a header into batches. It follows a later header in another order."""
 
     def __init__(

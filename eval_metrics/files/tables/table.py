@@ -60,7 +60,7 @@ class TextTable:
         return self.decimal_commas.with_points(name, self.lines, cells, usually_whole=usually_whole)
 
 
-class Selection(NamedTuple):
+class KeptColumns(NamedTuple):
     """The columns to keep: whole ones, and for each dotted name its column and the path in it."""
 
     whole: list[str]
@@ -126,11 +126,11 @@ class TableRequest:
     def is_met_by(self, names: Collection[str]) -> bool:
         return not self.header_names.isdisjoint(names) if self.required else any(names)
 
-    def select(self, names: Sequence[str]) -> Selection:
+    def select(self, names: Sequence[str]) -> KeptColumns:
         if self.keep is None:
-            return Selection(list(filter(None, names)), {})
+            return KeptColumns(list(filter(None, names)), {})
         splits = {name: split_dotted(name, names) for name in self.keep if "." in name}
-        return Selection(
+        return KeptColumns(
             [name for name in names if name and name in self.keep],
             {name: split for name, split in splits.items() if split},
         )

@@ -18,7 +18,7 @@ from eval_metrics.files.tables.limits import (
     MAX_SHEET_CELLS,
     check_unpacked,
 )
-from eval_metrics.files.tables.rows import NumberedRow, Rows, find_header, is_blank
+from eval_metrics.files.tables.rows import NumberedRow, RowBatcher, find_header, is_blank
 from eval_metrics.files.tables.table import TableRequest, TextTable
 
 # The column and row of a cell that is not closed at once, as one with only a format is.
@@ -48,7 +48,7 @@ def pieces(path: Path, file: BinaryIO, request: TableRequest) -> Iterator[TextTa
             "Save each sheet that should count as a file of its own."
         )
     [rows] = tables.values()
-    yield from Rows(path, next(rows), request, "row").batches(rows)
+    yield from RowBatcher(path, next(rows), request, "row").batches(rows)
 
 
 def _table(sheet: Any, request: TableRequest) -> Iterator[NumberedRow] | None:

@@ -65,7 +65,7 @@ TASKS_OF_STAGE = {"A": _REUSE_TASKS, "B": ("first-task",), "C": _REUSE_TASKS}
 
 
 @dataclass(frozen=True)
-class Plan:
+class Assignment:
     """What one run is to do. Only a run of E4 has a `task`."""
 
     workload: Workload
@@ -76,15 +76,17 @@ class Plan:
     task: str = ""
 
 
-def matrix_plans() -> Iterator[Plan]:
+def matrix_plans() -> Iterator[Assignment]:
     """Every workload under every configuration, again and again."""
     for repeat in count():
         for configuration, (at, workload) in product(CONFIGURATIONS, enumerate(WORKLOADS)):
-            yield Plan(workload, configuration, repeat, _FAULTS[(repeat + at) % len(_FAULTS)])
+            yield Assignment(workload, configuration, repeat, _FAULTS[(repeat + at) % len(_FAULTS)])
 
 
-def e4_plans() -> Iterator[Plan]:
+def e4_plans() -> Iterator[Assignment]:
     configurations = [each for each in CONFIGURATIONS if each.name in _E4_CONFIGURATIONS]
     for configuration, workload in product(configurations, WORKLOADS):
         for stage, tasks in TASKS_OF_STAGE.items():
-            yield from (Plan(workload, configuration, stage=stage, task=task) for task in tasks)
+            yield from (
+                Assignment(workload, configuration, stage=stage, task=task) for task in tasks
+            )

@@ -13,7 +13,7 @@ from uuid import UUID
 
 from eval_metrics.files.nested import cell_text
 from eval_metrics.loom.demo.database import Row, create_tables, insert
-from eval_metrics.loom.demo.design import Plan, e4_plans, matrix_plans
+from eval_metrics.loom.demo.design import Assignment, e4_plans, matrix_plans
 from eval_metrics.loom.demo.references import reference_files
 from eval_metrics.loom.demo.simulation import SECOND, Run
 from eval_metrics.present.formats import csv_text
@@ -78,7 +78,7 @@ class _Databases:
             create_tables(database)
         self._without_rows = path.read_bytes()
 
-    def holding(self, rows: Iterable[Row], plan: Plan) -> bytes:
+    def holding(self, rows: Iterable[Row], plan: Assignment) -> bytes:
         if plan.configuration.is_baseline:
             return b""
         if plan.configuration.name == "NoObserver":
@@ -94,7 +94,7 @@ class _Databases:
         return database
 
 
-def _stem(plan: Plan) -> str:
+def _stem(plan: Assignment) -> str:
     workload, configuration = plan.workload, plan.configuration.name
     if plan.task:
         return f"e4__{workload.family}__{plan.stage}__{plan.task}__{configuration}"

@@ -8,7 +8,7 @@ from itertools import islice
 from random import Random
 
 from eval_metrics.loom.demo.database import Row
-from eval_metrics.loom.demo.design import Plan, matrix_plans
+from eval_metrics.loom.demo.design import Assignment, matrix_plans
 
 SECOND = 10**9
 _FIRST_START = 1_780_000_000 * SECOND
@@ -40,7 +40,7 @@ def simulate(runs: int, *, overlapping: int = 1, seed: int = 0) -> Iterator["Run
 class Run:
     """One invented run, which starts in the hour of its `slot`."""
 
-    def __init__(self, run_id: str, plan: Plan, slot: int, random: Random) -> None:
+    def __init__(self, run_id: str, plan: Assignment, slot: int, random: Random) -> None:
         self._random = random
         self.id, self.plan, self.stage, self.fault = run_id, plan, plan.stage, plan.fault
         self.workload, self.configuration = plan.workload, plan.configuration

@@ -9,7 +9,7 @@ from eval_metrics.columns.cells import Cells, Chunk
 from eval_metrics.columns.columns import Array, factorize
 from eval_metrics.columns.types import Type, parse_texts
 from eval_metrics.errors import InputError, counted, listed
-from eval_metrics.files.tables.table import Selection, TableRequest
+from eval_metrics.files.tables.table import KeptColumns, TableRequest
 from eval_metrics.loom.observer.files import DatabaseFile
 from eval_metrics.loom.observer.opener import open_snapshot
 from eval_metrics.loom.observer.scan import Scanner, TableColumns
@@ -83,7 +83,7 @@ def completed(built: Built, types: Mapping[str, Type]) -> Built:
     return built._replace(columns=built.columns | added)
 
 
-def _with_dotted_names(chunk: Chunk, selection: Selection) -> Chunk:
+def _with_dotted_names(chunk: Chunk, selection: KeptColumns) -> Chunk:
     """The chunk, with what each dotted name finds in the JSON of its column."""
     parents = {column for column, _ in selection.dotted.values()}
     texts = {name: parse_texts(chunk[name]).cleared().tolist() for name in parents}

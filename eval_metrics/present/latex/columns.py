@@ -23,7 +23,7 @@ Piece = TypeVar("Piece")
 
 
 @dataclass(frozen=True)
-class Column:
+class TypesetColumn:
     """One column as it is set. `at` is its place among the table's headings.
 
     Its texts wrap at `room`, unless it is numeric. `marks` is the most that a cell has.
@@ -46,13 +46,13 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Block:
+class ColumnBlock:
     """The columns that stand side by side.
 
     Sections are named in a column of `section_room` or, if that is 0, on lines of their own.
     """
 
-    columns: list[Column]
+    columns: list[TypesetColumn]
     section_room: float = 0
 
     @property
@@ -61,7 +61,7 @@ class Block:
         return sections + sum(column.width for column in self.columns)
 
     @property
-    def spanners(self) -> list[tuple[list[str], list[Column]]]:
+    def spanners(self) -> list[tuple[list[str], list[TypesetColumn]]]:
         """The lines of each spanner, with the columns under it."""
         spans = [(name, list(under)) for name, under in groupby(self.columns, lambda c: c.spanner)]
         return [
@@ -73,7 +73,7 @@ class Block:
         return indented_lines(section, self.section_room or self.width)
 
 
-def blocks_of(table: Table) -> list[Block]:
+def blocks_of(table: Table) -> list[ColumnBlock]:
     """Each block repeats the labels."""
     columns = [_column(table, at) for at in range(len(table.headings))]
     labels, values = columns[: table.labels], columns[table.labels :]
@@ -82,19 +82,19 @@ def blocks_of(table: Table) -> list[Block]:
     sections = _widest([table.section_heading, *(row.section for row in table.rows)])
     blocks = []
     for part in parts:
-        beside = Block([*labels, *part], sections)
+        beside = ColumnBlock([*labels, *part], sections)
         if table.has_sections and beside.width <= PAGE_WIDTH:
             blocks.append(beside)
         else:
-            excess = Block([*labels, *part]).width - PAGE_WIDTH
-            blocks.append(Block([*_narrowed(table, labels, excess), *part]))
+            excess = ColumnBlock([*labels, *part]).width - PAGE_WIDTH
+            blocks.append(ColumnBlock([*_narrowed(table, labels, excess), *part]))
     return blocks
 
 
-def _side_by_side(columns: list[Column], room: float) -> list[list[Column]]:
+def _side_by_side(columns: list[TypesetColumn], room: float) -> list[list[TypesetColumn]]:
     """The columns under a spanner stay together if they can."""
 
-    def total_width(part: Iterable[Column]) -> float:
+    def total_width(part: Iterable[TypesetColumn]) -> float:
         return sum(column.width for column in part)
 
     spans = [list(under) for _, under in groupby(columns, lambda c: c.spanner or c.at)]
@@ -135,7 +135,7 @@ def _widest(labels: Sequence[str]) -> float:
     return min(max(map(width, labels)), _LABEL_WIDTH)
 
 
-def _narrowed(table: Table, labels: list[Column], excess: float) -> list[Column]:
+def _narrowed(table: Table, labels: list[TypesetColumn], excess: float) -> list[TypesetColumn]:
     narrowed = []
     for label in labels:
         cut = max(0, min(excess, label.room - _LEAST_LABEL_WIDTH))
@@ -145,13 +145,13 @@ def _narrowed(table: Table, labels: list[Column], excess: float) -> list[Column]
     return narrowed
 
 
-def _column(table: Table, at: int) -> Column:
+def _column(table: Table, at: int) -> TypesetColumn:
     heading, cells = table.headings[at], table.column(at)
     marks = max((len(cell.marks) for cell in cells), default=0)
     if not heading.numeric:
         room = _widest([heading.text, *(cell.text for cell in cells)])
         lines = indented_lines(heading.text, room)
-        return Column(at, lines, heading.spanner, room, is_numeric=False, marks=marks)
+        return TypesetColumn(at, lines, heading.spanner, room, is_numeric=False, marks=marks)
     texts = (width(cell.text) * (_BOLD if cell.emphasis == "best" else 1) for cell in cells)
     intervals = max((_SMALL * width(cell.interval) for cell in cells), default=0)
     body = max(texts, default=0) + (intervals + 2 if intervals else 0)
@@ -159,7 +159,7 @@ def _column(table: Table, at: int) -> Column:
     under_spanner = sum(each.spanner == heading.spanner for each in table.headings)
     share = (_longest_word(heading.spanner) + _GAP) / under_spanner - _GAP
     room = max(body, share, *map(width, lines))
-    return Column(at, lines, heading.spanner, room, True, intervals > 0, marks)
+    return TypesetColumn(at, lines, heading.spanner, room, True, intervals > 0, marks)
 
 
 def _longest_word(heading: str) -> float:

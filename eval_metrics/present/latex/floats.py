@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from eval_metrics.present.latex.columns import INDENT, MARK_WIDTH, Block, Column
-from eval_metrics.present.latex.pages import SECTION_GAP, Part, floats_of
+from eval_metrics.present.latex.columns import INDENT, MARK_WIDTH, ColumnBlock, TypesetColumn
+from eval_metrics.present.latex.pages import SECTION_GAP, TablePart, floats_of
 from eval_metrics.present.latex.text import escape
 from eval_metrics.present.table import Cell, Table
 
@@ -63,7 +63,7 @@ def _caption(title: str, name: str, page: int) -> list[str]:
     ]
 
 
-def _tabular(table: Table, part: Part) -> Iterator[str]:
+def _tabular(table: Table, part: TablePart) -> Iterator[str]:
     block = part.block
     alignments, headings = list(map(_alignment, block.columns)), list(map(_heading, block.columns))
     if block.section_room:
@@ -85,7 +85,7 @@ def _tabular(table: Table, part: Part) -> Iterator[str]:
     yield from (r"\bottomrule", r"\end{tabular*}")
 
 
-def _spanners(block: Block) -> Iterator[str]:
+def _spanners(block: ColumnBlock) -> Iterator[str]:
     cells, rules, last = ([""], [], 1) if block.section_room else ([], [], 0)
     for lines, columns in block.spanners:
         first, last = last + 1, last + _span(columns)
@@ -97,12 +97,12 @@ def _spanners(block: Block) -> Iterator[str]:
         yield from (_line(cells), "".join(rules))
 
 
-def _span(columns: list[Column]) -> int:
+def _span(columns: list[TypesetColumn]) -> int:
     """An interval has a column of its own in LaTeX."""
     return sum(2 if column.has_intervals else 1 for column in columns)
 
 
-def _alignment(column: Column) -> str:
+def _alignment(column: TypesetColumn) -> str:
     if column.has_intervals:
         return _VALUE_AND_INTERVAL
     return "r" if column.is_numeric else "l"
@@ -120,13 +120,13 @@ def _stack(lines: list[str], anchor: str, alignment: str) -> str:
     return rf"\begin{{tabular}}[{anchor}]{{{alignment}}}{text}\end{{tabular}}"
 
 
-def _heading(column: Column) -> str:
+def _heading(column: TypesetColumn) -> str:
     if column.has_intervals:
         return rf"\multicolumn{{2}}{{c}}{{{_stack(column.heading, 'b', 'c')}}}"
     return _stack(column.heading, "b", _alignment(column)) + _marks("", column)
 
 
-def _cell(cell: Cell, column: Column) -> str:
+def _cell(cell: Cell, column: TypesetColumn) -> str:
     text = _EMPHASIS[cell.emphasis].format(_stack(column.lines(cell), "t", "l"))
     text += _marks(cell.marks, column)
     if not column.has_intervals:
@@ -135,7 +135,7 @@ def _cell(cell: Cell, column: Column) -> str:
     return rf"{text} & {{\scriptsize [{bounds}]}}" if bounds else f"{text} &"
 
 
-def _marks(marks: str, column: Column) -> str:
+def _marks(marks: str, column: TypesetColumn) -> str:
     """Every cell of a marked column leaves room for them, so that the digits line up."""
     if not column.marks:
         return ""

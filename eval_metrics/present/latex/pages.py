@@ -7,7 +7,7 @@ from typing import NamedTuple
 from eval_metrics.present.latex.columns import (
     COLUMN_WIDTH,
     PAGE_WIDTH,
-    Block,
+    ColumnBlock,
     blocks_of,
     divide_evenly,
 )
@@ -21,10 +21,10 @@ _CAPTION_LINE, _LINE, _NOTE_LINE, _RULES, SECTION_GAP = 12, 9.5, 8, 18, 3
 _CAPTION_SCALE = 1.25
 
 
-class Part(NamedTuple):
+class TablePart(NamedTuple):
     """Some of a table's columns and rows, with the height that they take."""
 
-    block: Block
+    block: ColumnBlock
     rows: list[Row]
     height: float
 
@@ -32,7 +32,7 @@ class Part(NamedTuple):
 class Float(NamedTuple):
     """The parts that stand below each other on one page."""
 
-    parts: list[Part]
+    parts: list[TablePart]
     spans_page: bool
 
 
@@ -49,11 +49,11 @@ def floats_of(table: Table) -> list[Float]:
     return [Float(page, spans_page) for page in pages]
 
 
-def _height(parts: Sequence[Part]) -> float:
+def _height(parts: Sequence[TablePart]) -> float:
     return sum(part.height for part in parts)
 
 
-def _parts(table: Table, block: Block, room: float) -> list[Part]:
+def _parts(table: Table, block: ColumnBlock, room: float) -> list[TablePart]:
     """Pages end between sections, unless one section is longer than a page."""
     headings = max(len(column.heading) for column in block.columns)
     spanners = max(len(lines) for lines, _ in block.spanners)
@@ -64,15 +64,15 @@ def _parts(table: Table, block: Block, room: float) -> list[Part]:
         if section:
             own_lines = len(block.section_lines(section)) - (1 if block.section_room else 0)
             lead = SECTION_GAP + _LINE * own_lines
-        singly = [Part(block, [row], _row_height(block, row)) for row in rows]
+        singly = [TablePart(block, [row], _row_height(block, row)) for row in rows]
         for each in divide_evenly(singly, room - head - lead, _height):
             stretches.append(_joined(block, each, lead))
     return [_joined(block, page, head) for page in divide_evenly(stretches, room - head, _height)]
 
 
-def _row_height(block: Block, row: Row) -> float:
+def _row_height(block: ColumnBlock, row: Row) -> float:
     return _LINE * max(len(column.lines(row.cells[column.at])) for column in block.columns)
 
 
-def _joined(block: Block, parts: list[Part], lead: float) -> Part:
-    return Part(block, [row for part in parts for row in part.rows], lead + _height(parts))
+def _joined(block: ColumnBlock, parts: list[TablePart], lead: float) -> TablePart:
+    return TablePart(block, [row for part in parts for row in part.rows], lead + _height(parts))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from eval_metrics.report.figures.canvas import GRID, MUTED, PADDING, SMALL_SIZE, Canvas
 from eval_metrics.report.figures.plots import Axis, Point
-from eval_metrics.report.figures.scales import Scale
+from eval_metrics.report.figures.scales import AxisScale
 
 # The room that the ticks and their labels take below a plot.
 TICKS_HEIGHT = 12
@@ -20,7 +20,7 @@ class Frame(NamedTuple):
     bottom: float
 
 
-def draw_x_axis(canvas: Canvas, frame: Frame, axis: Axis, scale: Scale) -> None:
+def draw_x_axis(canvas: Canvas, frame: Frame, axis: Axis, scale: AxisScale) -> None:
     left, top, right, bottom = frame
     ticks, free_from = [], float("-inf")
     for value, label in sorted(scale.ticks.items()):
@@ -37,7 +37,7 @@ def draw_x_axis(canvas: Canvas, frame: Frame, axis: Axis, scale: Scale) -> None:
         canvas.lines([[(x, top), (x, bottom)]], MUTED, 0.6, "dashed")
 
 
-def draw_y_axis(canvas: Canvas, frame: Frame, axis: Axis, scale: Scale) -> None:
+def draw_y_axis(canvas: Canvas, frame: Frame, axis: Axis, scale: AxisScale) -> None:
     left, top, right, bottom = frame
     ticks = {scale.place(value, bottom, top): label for value, label in scale.ticks.items()}
     for y, label in ticks.items():
@@ -48,7 +48,7 @@ def draw_y_axis(canvas: Canvas, frame: Frame, axis: Axis, scale: Scale) -> None:
         canvas.lines([[(left, y), (right, y)]], MUTED, 0.6, "dashed")
 
 
-def whiskers(point: Point, scale: Scale, start: float, end: float) -> list[tuple[float, bool]]:
+def whiskers(point: Point, scale: AxisScale, start: float, end: float) -> list[tuple[float, bool]]:
     """Where each side of an interval ends, and whether at a bound rather than at the edge."""
     if point.low is None and point.high is None:
         return []

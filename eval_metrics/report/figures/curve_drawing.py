@@ -24,7 +24,7 @@ from eval_metrics.report.figures.canvas import (
 )
 from eval_metrics.report.figures.legends import LINE, MARKER
 from eval_metrics.report.figures.plots import Curve, CurvePlot, Series
-from eval_metrics.report.figures.scales import Scale, field_scale, scale_of
+from eval_metrics.report.figures.scales import AxisScale, field_scale, scale_of
 from eval_metrics.report.layout.items import CDF, LINES, SCATTER
 
 FRONTIER = Series("Frontier", None, dashes=1)
@@ -87,7 +87,7 @@ def draw_curves(
     return bottom
 
 
-def _scales(plot: CurvePlot) -> tuple[Scale, Scale]:
+def _scales(plot: CurvePlot) -> tuple[AxisScale, AxisScale]:
     pairs = [pair for curve in plot.curves for pair in curve.points]
     ys = [number for _, y in pairs for number in y.numbers]
     y_scale = scale_of(plot.y, ys, from_zero=plot.kind != SCATTER)
@@ -96,12 +96,12 @@ def _scales(plot: CurvePlot) -> tuple[Scale, Scale]:
     return scale_of(plot.x, [number for x, _ in pairs for number in x.numbers]), y_scale
 
 
-def _position(frame: Frame, x_scale: Scale, y_scale: Scale, x: float, y: float) -> Position:
+def _position(frame: Frame, x_scale: AxisScale, y_scale: AxisScale, x: float, y: float) -> Position:
     return x_scale.place(x, frame.left, frame.right), y_scale.place(y, frame.bottom, frame.top)
 
 
 def _draw_curve(
-    canvas: Canvas, frame: Frame, x_scale: Scale, y_scale: Scale, curve: Curve, kind: str
+    canvas: Canvas, frame: Frame, x_scale: AxisScale, y_scale: AxisScale, curve: Curve, kind: str
 ) -> None:
     positions: list[Position | None] = []
     arms: list[tuple[list[Position], bool]] = []

@@ -17,7 +17,7 @@ from eval_metrics.report.figures.canvas import (
 )
 from eval_metrics.report.figures.legends import BOX, MARKER, draw_legend
 from eval_metrics.report.figures.plots import Point, RowPlot, Series
-from eval_metrics.report.figures.scales import Scale, scale_of
+from eval_metrics.report.figures.scales import AxisScale, scale_of
 
 _LABEL_SHARE = 0.42
 _SERIES_HEIGHT, _BAR_HEIGHT = 7.5, 6
@@ -57,7 +57,7 @@ def draw_rows(
     return max(_draw_body(canvas, plot, left, top, width, margins, least) for left, plot in tier)
 
 
-def _scale(plot: RowPlot) -> Scale:
+def _scale(plot: RowPlot) -> AxisScale:
     numbers = [number for point in plot.points for number in point.numbers]
     return scale_of(plot.axis, numbers, may_be_log=not plot.has_bars)
 
@@ -110,7 +110,7 @@ def _draw_body(
 def _draw_series(
     canvas: Canvas,
     frame: Frame,
-    scale: Scale,
+    scale: AxisScale,
     series: Series,
     placed: list[tuple[float, Point]],
     *,

@@ -16,7 +16,7 @@ _MARGIN = 0.05
 _MOST_NAMED_TICKS = 12
 
 
-class Scale(NamedTuple):
+class AxisScale(NamedTuple):
     """The range of an axis, and the label of each tick."""
 
     low: float
@@ -37,7 +37,7 @@ class Scale(NamedTuple):
 
 def scale_of(
     axis: Axis, numbers: Sequence[float], *, from_zero: bool = True, may_be_log: bool = True
-) -> Scale:
+) -> AxisScale:
     """A scale that holds the numbers. One `from_zero` also holds the whole range of a rate."""
     is_wide = min(numbers) > 0 and max(numbers) > _LOG_RANGE * min(numbers)
     if may_be_log and is_wide and axis.ceiling is None and axis.neutral != 0:
@@ -50,11 +50,11 @@ def scale_of(
     return _linear(min(ends), max(ends) if any(ends) else 1)
 
 
-def field_scale(labels: Mapping[float, str]) -> Scale:
+def field_scale(labels: Mapping[float, str]) -> AxisScale:
     """A scale over a field's values, which is logarithmic where that spreads them more evenly."""
     values = sorted(labels)
     if len(values) == 1:
-        return Scale(values[0] - 1, values[0] + 1, dict(labels))
+        return AxisScale(values[0] - 1, values[0] + 1, dict(labels))
     scale = _linear(values[0], values[-1])
     if values[0] > 0 and _widest_step(list(map(math.log, values))) < _widest_step(values) - 0.1:
         scale = _logarithmic(values)
@@ -65,22 +65,22 @@ def _widest_step(values: Sequence[float]) -> float:
     return max(b - a for a, b in pairwise(values)) / (values[-1] - values[0])
 
 
-def _linear(low: float, high: float) -> Scale:
+def _linear(low: float, high: float) -> AxisScale:
     margin = _MARGIN * (high - low)
     has_long_ticks = not 0.1 < high - low < 10_000
     locator = MaxNLocator(3 if has_long_ticks else 5, steps=[1, 2, 2.5, 5, 10])
     low, high = low - margin, high + margin
-    return Scale(low, high, _labelled(locator.tick_values(low, high), low, high))
+    return AxisScale(low, high, _labelled(locator.tick_values(low, high), low, high))
 
 
-def _logarithmic(numbers: Sequence[float]) -> Scale:
+def _logarithmic(numbers: Sequence[float]) -> AxisScale:
     margin = (max(numbers) / min(numbers)) ** _MARGIN
     low, high = min(numbers) / margin, max(numbers) * margin
     first, last = math.floor(math.log10(low)), math.ceil(math.log10(high))
     powers = [10.0**power for power in range(first, last + 1, math.ceil((last - first) / 5))]
     if high / low < 100:
         powers = [step * power for power in powers for step in (1, 3)]
-    return Scale(low, high, _labelled(powers, low, high), is_logarithmic=True)
+    return AxisScale(low, high, _labelled(powers, low, high), is_logarithmic=True)
 
 
 def _labelled(ticks: Sequence[float], low: float, high: float) -> dict[float, str]:

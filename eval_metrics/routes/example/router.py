@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 
 class Rule(NamedTuple):
+    """A route, the pattern of the questions that take it, and the steps that answer them."""
+
     name: str
     pattern: str
     chain: list[str]
@@ -21,6 +23,8 @@ DEFAULT = Rule("default", "", ["search", "list"], 0.4)
 
 
 class Router:
+    """A router that takes the first rule whose pattern is in the question."""
+
     def __init__(self, use_llm_router: bool = False) -> None:
         self.rules = [*RULES, DEFAULT]
         if use_llm_router:

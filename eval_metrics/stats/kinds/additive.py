@@ -7,7 +7,7 @@ import numpy as np
 
 from eval_metrics.stats.contrasts import Contrast, Matching
 from eval_metrics.stats.contrasts.means import Match, Side
-from eval_metrics.stats.estimation import Estimates, Units, estimate_means
+from eval_metrics.stats.estimation import IntervalEstimates, Units, estimate_means
 from eval_metrics.stats.intervals import Interval
 from eval_metrics.stats.kinds.kind import SCALAR, Kind, Pairs
 from eval_metrics.stats.sample import Sample
@@ -20,7 +20,7 @@ class Additive(Kind):
     @abstractmethod
     def units(self, sample: Sample, key: str) -> Units: ...
 
-    def estimates(self, sample: Sample, confidence: float) -> dict[str, Estimates]:
+    def estimates(self, sample: Sample, confidence: float) -> dict[str, IntervalEstimates]:
         return {SCALAR: estimate_means(self.units(sample, SCALAR), confidence)}
 
     def balanced(

@@ -14,7 +14,7 @@ from eval_metrics.stats.contrasts.percentiles import (
     above_percentile,
     compare_percentiles,
 )
-from eval_metrics.stats.estimation import Estimates, Units
+from eval_metrics.stats.estimation import IntervalEstimates, Units
 from eval_metrics.stats.intervals import Interval
 from eval_metrics.stats.kinds.kind import COUNT, SCALAR, Kind, Pairs, Values
 from eval_metrics.stats.kinds.means import Mean
@@ -51,7 +51,7 @@ class Distribution(Kind):
             values[COUNT] = [n or None for n in sample.sizes]
         return values
 
-    def estimates(self, sample: Sample, confidence: float) -> dict[str, Estimates]:
+    def estimates(self, sample: Sample, confidence: float) -> dict[str, IntervalEstimates]:
         return {
             key: self._estimates(sample, percent, confidence)
             for key, percent in self._percentiles.items()
@@ -119,7 +119,7 @@ class Distribution(Kind):
         bounds = intervals.as_bounds(found.low[0], found.high[0])
         return Percentile(side, percent, float(found.value[0]), bounds)
 
-    def _estimates(self, sample: Sample, percent: int, confidence: float) -> Estimates:
+    def _estimates(self, sample: Sample, percent: int, confidence: float) -> IntervalEstimates:
         """Order statistics, at the ranks for the effective number of independent observations.
 
         A bound exists only if the clusters alone support one, since a kind of run or task that was
@@ -143,7 +143,7 @@ class Distribution(Kind):
         technique = np.where(
             clusters.count < rows, "order statistics, clustered", "order statistics"
         )
-        return Estimates(
+        return IntervalEstimates(
             np.array(value, float), low, high, np.full(len(n), np.nan), technique.tolist()
         )
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from eval_metrics.stats.contrasts import Contrast, Matching
-from eval_metrics.stats.estimation import Estimates, Units
+from eval_metrics.stats.estimation import IntervalEstimates, Units
 from eval_metrics.stats.intervals import Interval
 from eval_metrics.stats.sample import Array, Number, Sample
 
@@ -72,7 +72,7 @@ class Kind(ABC):
         """For each pair, the keys that its two cohorts can be compared on."""
         return [{} for _ in pairs]
 
-    def estimates(self, sample: Sample, confidence: float) -> dict[str, Estimates]:
+    def estimates(self, sample: Sample, confidence: float) -> dict[str, IntervalEstimates]:
         """The numbers that `cohort_intervals` describes, from the observations that count."""
         return {}
 

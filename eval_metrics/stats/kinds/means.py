@@ -8,7 +8,7 @@ import numpy as np
 from eval_metrics.stats import intervals
 from eval_metrics.stats.contrasts import Contrast, Matching
 from eval_metrics.stats.contrasts.means import Match, Side
-from eval_metrics.stats.estimation import Estimates, Scale, Units, estimate_means
+from eval_metrics.stats.estimation import IntervalEstimates, Scale, Units, estimate_means
 from eval_metrics.stats.kinds.additive import Additive, mean_of_task_means
 from eval_metrics.stats.kinds.kind import COUNT, SCALAR, Pairs, Values
 from eval_metrics.stats.sample import Array, Number, Sample
@@ -151,7 +151,7 @@ class MeanOfTasks(Additive):
     def observed(self, sample: Sample) -> Array:
         return sample.values[0]
 
-    def estimates(self, sample: Sample, confidence: float) -> dict[str, Estimates]:
+    def estimates(self, sample: Sample, confidence: float) -> dict[str, IntervalEstimates]:
         return {SCALAR: estimate_means(self.units(sample, SCALAR), confidence, balanced=True)}
 
     def compare(

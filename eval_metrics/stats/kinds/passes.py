@@ -13,7 +13,13 @@ from eval_metrics.stats.clusters import Clusters, doubt
 from eval_metrics.stats.contrasts import Contrast, Matching
 from eval_metrics.stats.contrasts.means import Match, Side, newcombe
 from eval_metrics.stats.contrasts.paired import Inference
-from eval_metrics.stats.estimation import Estimates, Scale, Units, balanced_trials, estimate_means
+from eval_metrics.stats.estimation import (
+    IntervalEstimates,
+    Scale,
+    Units,
+    balanced_trials,
+    estimate_means,
+)
 from eval_metrics.stats.kinds.additive import mean_over_tasks
 from eval_metrics.stats.kinds.kind import SCALAR, Kind, Pairs, Values
 from eval_metrics.stats.kinds.means import MeanOfTasks
@@ -54,7 +60,7 @@ class _OfTrials(Kind):
     def units(self, sample: Sample, key: str) -> Units | None:
         return Units.of(sample, Scale.YES_OR_NO, sample.values[0]) if self.k == 1 else None
 
-    def estimates(self, sample: Sample, confidence: float) -> dict[str, Estimates]:
+    def estimates(self, sample: Sample, confidence: float) -> dict[str, IntervalEstimates]:
         if units := self.units(sample, SCALAR):
             return {SCALAR: estimate_means(units, confidence, balanced=True)}
         trials, is_sampled = sample.by_task.sizes, sample.is_about_population
@@ -68,7 +74,9 @@ class _OfTrials(Kind):
             )
             se = np.where(is_sampled, tasks.standard_error, se)
         bounds = intervals.wilson(share, size, confidence)
-        return {SCALAR: Estimates(share, *bounds, se, ["wilson, clustered"] * sample.cohorts)}
+        return {
+            SCALAR: IntervalEstimates(share, *bounds, se, ["wilson, clustered"] * sample.cohorts)
+        }
 
     def compare(
         self, sample: Sample, pairs: Pairs, matching: Matching

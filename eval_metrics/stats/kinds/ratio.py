@@ -10,7 +10,7 @@ from eval_metrics.stats import intervals
 from eval_metrics.stats.clusters import quotient
 from eval_metrics.stats.contrasts import Contrast, Matching
 from eval_metrics.stats.contrasts.contrast import Student, are_sampled, on_shared_strata
-from eval_metrics.stats.estimation import Estimates, bounds_around, cluster_groups
+from eval_metrics.stats.estimation import IntervalEstimates, bounds_around, cluster_groups
 from eval_metrics.stats.intervals import Interval
 from eval_metrics.stats.kinds.distribution import percentiles
 from eval_metrics.stats.kinds.kind import SCALAR, Kind, Pairs, Values
@@ -58,7 +58,7 @@ class Ratio(Kind):
         found = {"numerator": self._exact(sample, 0)[0], "denominator": self._exact(sample, 1)[0]}
         return {name: float(term) for name, term in found.items() if term is not None}
 
-    def estimates(self, sample: Sample, confidence: float) -> dict[str, Estimates]:
+    def estimates(self, sample: Sample, confidence: float) -> dict[str, IntervalEstimates]:
         return {SCALAR: self._estimates(sample, 1.0, confidence)}
 
     def balanced(
@@ -72,7 +72,9 @@ class Ratio(Kind):
         pairs = zip(found.value.tolist(), found.intervals(sample), strict=True)
         return [{} if math.isnan(value) else {SCALAR: (value, each)} for value, each in pairs]
 
-    def _estimates(self, sample: Sample, weights: Array | float, confidence: float) -> Estimates:
+    def _estimates(
+        self, sample: Sample, weights: Array | float, confidence: float
+    ) -> IntervalEstimates:
         value, influence, imagined = self._linearised(sample, weights)
         cohort = sample.cohort
         if groups := cluster_groups(sample):
@@ -84,7 +86,7 @@ class Ratio(Kind):
         negative = (sample.values[0] < 0) & sample.values[1]
         positive = (value > 0) & (sums(sample.cohort, negative, sample.cohorts) == 0)
         bounds = bounds_around(value, margin, positive, degrees + 1)
-        return Estimates(value, *bounds, se, ["delta method"] * sample.cohorts)
+        return IntervalEstimates(value, *bounds, se, ["delta method"] * sample.cohorts)
 
     def compare(
         self, sample: Sample, pairs: Pairs, matching: Matching
