@@ -38,6 +38,18 @@ def cell_text(value: Any) -> str | None:
     return None if text in ("<NA>", "NaT") else text  # pandas' missing values
 
 
+def cell_texts(values: list[Any]) -> list[str | None]:
+    """As `cell_text` of each, with no call of it for the commonest values."""
+    kinds = set(map(type, values))
+    if kinds == {str}:
+        return list(map(str.strip, values))
+    if kinds == {bool}:
+        return ["true" if value else "false" for value in values]
+    if kinds == {int}:
+        return list(map(str, values))
+    return [repr(v) if type(v) is float and v % 1 > 0 else cell_text(v) for v in values]
+
+
 def _plain(value: Any) -> Any:
     """NumPy's numbers and arrays as Python's, and anything else as its text."""
     kind = getattr(getattr(value, "dtype", None), "kind", "")

@@ -6,9 +6,11 @@ which takes longer than reading a million rows.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -16,11 +18,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from eval_metrics.files.nested import cell_text
+from eval_metrics.files.nested import cell_text, cell_texts
 from eval_metrics.files.tables.decimal_commas import DecimalCommas
 from eval_metrics.files.tables.table import KeptColumns, TextTable
 
 ArrowArray = Any
+
+_EXACT_FLOATS = 2**53
 
 
 @dataclass
@@ -68,11 +72,27 @@ def texts_of(array: ArrowArray) -> list[str | None]:
     return list(map(cell_text, array.to_pylist()))
 
 
-def text_array(texts: Sequence[str | None]) -> ArrowArray:
-    encoded = [(text or "").encode(errors="backslashreplace") for text in texts]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+def text_array(texts: Sequence[str | None], errors: str = "backslashreplace") -> ArrowArray:
+    filled: Sequence[Any] = [text or "" for text in texts] if None in texts else texts
+    content = "".join(filled).encode(errors=errors)
+    offsets = np.zeros(len(filled) + 1, np.int32)
+    if not all(map(str.isascii, filled)):
+        filled = [text.encode(errors=errors) for text in filled]
+    np.cumsum(np.fromiter(map(len, filled), np.int32, len(filled)), out=offsets[1:])
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(content)]
+    return pa.Array.from_buffers(pa.string(), len(filled), buffers)
+
+
+def array_of(values: list[Any], errors: str = "backslashreplace") -> ArrowArray:
+    """Python's values as numbers where that loses no digit, and else as the text of cells."""
+    kinds = set(map(type, values))
+    if kinds - {NoneType} and kinds <= {int, float, NoneType}:
+        with suppress(OverflowError):
+            found = np.array(values, np.int64 if kinds == {int} else float)
+            if kinds == {int} or not (np.abs(found) >= _EXACT_FLOATS).any():
+                kind = pa.from_numpy_dtype(found.dtype)
+                return pa.Array.from_buffers(kind, len(found), [None, pa.py_buffer(found)])
+    return text_array(cell_texts(values), errors)
 
 
 def spans(texts: ArrowArray) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:

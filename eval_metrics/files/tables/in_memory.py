@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from eval_metrics.files.tables.records import Records, cell_texts
+from eval_metrics.files.tables.records import Records
 from eval_metrics.files.tables.table import TableRequest, TextTable, check_names
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ def _with_its_index(frame: Any) -> Any:
 def _array(column: Any) -> "ArrowArray":
     import pyarrow as pa
 
-    from eval_metrics.files.tables.arrow import text_array
+    from eval_metrics.files.tables.arrow import array_of
 
     if not isinstance(column, pa.ChunkedArray) and column.dtype != object:
         with suppress(pa.ArrowException, TypeError):
@@ -70,4 +70,4 @@ def _array(column: Any) -> "ArrowArray":
         return column.combine_chunks()
     if isinstance(column, pa.Array):
         return column
-    return text_array(cell_texts(column.tolist()))  # it may mix types, as True and "error"
+    return array_of(column.tolist())  # it may mix types, as True and "error"

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from eval_metrics.errors import InputError, listed, quoted
 from eval_metrics.files.documents import LENIENT, MAX_JSON_BYTES
 from eval_metrics.files.tables.records import BATCH_ROWS, Records
 from eval_metrics.files.tables.table import NoHeaderError, TableRequest, TextTable, listed_names
 
+if TYPE_CHECKING:
+    from eval_metrics.files.tables.arrow import ArrowTable
+
 # Below this size, Python parses a document in less time than msgspec takes to load.
 LARGE_DOCUMENT_BYTES = 1 << 20
 
 
-def pieces(path: Path, file: BinaryIO, request: TableRequest) -> Iterator[TextTable]:
+def pieces(path: Path, file: BinaryIO, request: TableRequest) -> Iterator["TextTable | ArrowTable"]:
     content = file.read(MAX_JSON_BYTES + 1)
     if len(content) > MAX_JSON_BYTES:
         raise InputError(

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from eval_metrics.errors import InputError
 from eval_metrics.files.documents import LENIENT
@@ -12,11 +12,14 @@ from eval_metrics.files.tables.records import Records
 from eval_metrics.files.tables.summaries import is_printed_summary
 from eval_metrics.files.tables.table import TableRequest, TextTable
 
+if TYPE_CHECKING:
+    from eval_metrics.files.tables.arrow import ArrowTable
+
 # The first block is read by Python's own parser, so that a small file loads no library.
 BLOCK_BYTES = 512 << 10
 
 
-def pieces(path: Path, file: BinaryIO, request: TableRequest) -> Iterator[TextTable]:
+def pieces(path: Path, file: BinaryIO, request: TableRequest) -> Iterator["TextTable | ArrowTable"]:
     records = Records(path, request, "line")
     line = 1
     while block := file.read(BLOCK_BYTES):

@@ -1,17 +1,24 @@
 """Rows that carry their own keys: JSON objects, and Python's dicts."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from eval_metrics.files.documents import LENIENT
-from eval_metrics.files.nested import cell_text
+from eval_metrics.files.nested import cell_texts
 from eval_metrics.files.tables.summaries import is_no_row, is_summary
 from eval_metrics.files.tables.table import TableRequest, TextTable, check_names
 
-BATCH_ROWS = 1_024
+if TYPE_CHECKING:
+    from eval_metrics.files.tables.arrow import ArrowTable
+
+BATCH_ROWS = 2_048
+# Past so many rows, large batches become arrays: turning numbers into text and back costs more
+# than loading PyArrow.
+ARROW_FROM_ROWS, ARROW_BATCH_ROWS = 20_000, 500
 
 _ONE_OBJECT_EACH = "Write one JSON object for each row, with the columns as its keys."
 
@@ -24,14 +31,15 @@ class Records:
         self._names: dict[Any, str] = {}
         self._selection = request.select([])
         self._decoder: Any = None
+        self._rows = 0
 
-    def batches(self, records: Iterable[Any]) -> Iterator[TextTable]:
+    def batches(self, records: Iterable[Any]) -> Iterator["TextTable | ArrowTable"]:
         numbered = enumerate(records, 1)
         yield self.table(islice(numbered, BATCH_ROWS))
         while batch := list(islice(numbered, BATCH_ROWS)):
             yield self.table(batch)
 
-    def table(self, numbered: Iterable[tuple[int, Any]]) -> TextTable:
+    def table(self, numbered: Iterable[tuple[int, Any]]) -> "TextTable | ArrowTable":
         lines, records = [], []
         for line, record in numbered:
             if not isinstance(record, dict | Mapping):
@@ -44,7 +52,7 @@ class Records:
             raise self._request.no_header(self._path, lacks, _ONE_OBJECT_EACH, is_empty=not lines)
         return self._table(lines, lambda key: [record.get(key) for record in records])
 
-    def decoded(self, first_line: int, objects: Sequence[Any]) -> TextTable | None:
+    def decoded(self, first_line: int, objects: Sequence[Any]) -> "TextTable | ArrowTable | None":
         """From the UTF-8 of JSON objects, quickly: what is not kept is skipped and never built.
 
         None unless each is an object with known keys only, so that `table` has to see to them.
@@ -99,21 +107,23 @@ class Records:
                 return self._decoder.type(*map(record.get, self._names))
             raise
 
-    def _table(self, lines: list[int], values_of: Callable[[Any], list[Any]]) -> TextTable:
+    def _table(
+        self, lines: list[int], values_of: Callable[[Any], list[Any]]
+    ) -> "TextTable | ArrowTable":
         keys = {name: key for key, name in self._names.items()}
         values = {name: values_of(keys[name]) for name in self._selection.sources}
-        columns = {name: cell_texts(values[name]) for name in self._selection.whole}
-        columns |= self._selection.reached(values)
-        return TextTable(self._path, columns, lines, list(keys), self._unit)
+        whole = {name: values[name] for name in self._selection.whole}
+        reached = self._selection.reached(values)
+        self._rows += len(lines)
+        is_large = self._rows > ARROW_FROM_ROWS and len(lines) >= ARROW_BATCH_ROWS
+        if is_large and self._request.takes_arrow:
+            import numpy as np
 
+            from eval_metrics.files.tables.arrow import ArrowTable, array_of, text_array
 
-def cell_texts(values: list[Any]) -> list[str | None]:
-    """As `cell_text` of each, with no call of it for the commonest values."""
-    kinds = set(map(type, values))
-    if kinds == {str}:
-        return list(map(str.strip, values))
-    if kinds == {bool}:
-        return ["true" if value else "false" for value in values]
-    if kinds == {int}:
-        return list(map(str, values))
-    return [repr(v) if type(v) is float and v % 1 > 0 else cell_text(v) for v in values]
+            with suppress(UnicodeEncodeError):  # half a character, which only text can hold
+                arrays = {name: array_of(each, "strict") for name, each in whole.items()}
+                arrays |= {name: text_array(each, "strict") for name, each in reached.items()}
+                return ArrowTable(self._path, arrays, np.array(lines), list(keys), self._unit)
+        columns = {name: cell_texts(each) for name, each in whole.items()}
+        return TextTable(self._path, columns | reached, lines, list(keys), self._unit)

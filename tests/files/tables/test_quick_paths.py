@@ -22,6 +22,7 @@ from eval_metrics.files.tables import (
     json_lines,
     large_csv,
     read_pieces,
+    records,
 )
 from eval_metrics.files.tables.arrow import text_array
 from eval_metrics.files.tables.records import Records
@@ -119,9 +120,23 @@ def test_large_json_lines_are_read_as_small_ones(tmp_path_factory, lines):
     path.write_text("\n".join(['{"run_id": 1, "x": 1}', *lines]))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(json_lines, "BLOCK_BYTES", 30)
-        quick = rows_of(path, takes_arrow=True)
+        quick = rows_of(path, takes_arrow=False)
         patch.setattr(Records, "decoded", lambda *_: None)
-        assert quick == rows_of(path, takes_arrow=True)
+        assert quick == rows_of(path, takes_arrow=False)
+
+
+AMOUNTS = st.sampled_from([None, 0, -0.0, 1e-7, 2**53 + 1, 2.0**53, 2**63, 10**400, float("inf")])
+
+
+@settings(max_examples=2 * EXAMPLES)
+@given(notes=st.lists(AMOUNTS | st.floats() | st.integers(), max_size=4) | st.lists(VALUES))
+def test_many_records_are_read_as_a_few(tmp_path_factory, notes):
+    path = tmp_path_factory.getbasetemp() / "many.jsonl"
+    path.write_text("\n".join(json.dumps({"run_id": 1, "note": note}) for note in notes))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(records, "ARROW_FROM_ROWS", 0)
+        patch.setattr(records, "ARROW_BATCH_ROWS", 1)
+        assert rows_of(path, takes_arrow=True) == rows_of(path, takes_arrow=False)
 
 
 TYPES = st.sampled_from([TEXT, IDENTIFIER, COUNT, NUMBER, DURATION, BOOLEAN, TIME])
