@@ -13,6 +13,17 @@ from fixtures import harnesses
 from scripts.benchmarks import loom_inputs
 
 SYSTEMS, TRIALS = 20, 10
+# What else a current Inspect writes into the summary of each sample.
+INSPECT_BOOKKEEPING = {
+    "started_at": "2026-03-01T10:00:00.412614+00:00",
+    "completed_at": "2026-03-01T10:00:25.883633+00:00",
+    "working_time": 1.411,
+    "role_usage": {},
+    "retries": 0,
+    "completed": True,
+    "message_count": 2,
+    "turn_count": 1,
+}
 TURN = 'The agent "read" the file, ran the tests,\nand wrote down what it had found. ' * 6
 
 
@@ -88,7 +99,9 @@ def inspect_logs(count, folder):
                         "total_tokens": run.model_input_tokens + run.model_output_tokens,
                     }
                 },
-                completed=True,
+                uuid=run.run_id,
+                metadata={"category": f"category-{len(run.task_id)}"},
+                **INSPECT_BOOKKEEPING,
             )
             for run in runs.itertuples()
         ]

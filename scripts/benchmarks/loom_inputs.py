@@ -2,7 +2,8 @@
 
 import pickle
 import sqlite3
-from contextlib import closing
+from contextlib import chdir, closing
+from pathlib import Path
 from unittest.mock import patch
 
 import matplotlib
@@ -69,6 +70,10 @@ def campaign(runs, folder):
         "bench": list((folder / "bench").iterdir()),
     }
     report.build(folder / "report", **inputs)
-    with patch("eval_metrics.report.figures.drawing.saved", keep):
+    with (
+        chdir(folder),
+        patch("eval_metrics.present.fonts._scratch_folder", lambda: Path("fonts")),
+        patch("eval_metrics.report.figures.drawing.saved", keep),
+    ):
         report.build(folder / "undrawn", **inputs)
     write(folder, {"figures.pickle": pickle.dumps(list(drawn.values()))})

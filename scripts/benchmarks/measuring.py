@@ -51,7 +51,7 @@ def run(job, root):
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     # A child's peak memory includes this process's, which therefore must not hold a large output.
     with out.open() as printed:
-        return Cost(seconds, megabytes, printed.read(100_000))
+        return Cost(seconds, megabytes, printed.read(500_000))
 
 
 def prepared(name, root):
