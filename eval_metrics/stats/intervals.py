@@ -18,8 +18,9 @@ DEFAULT_CONFIDENCE = 0.95
 ROUNDING = 1e-12
 # Fewer units than this may all have one value by chance, which bounds nothing.
 CONSTANT_FROM_UNITS = 20
-# From here on a series gives Student's quantile to eight digits, and SciPy need not be loaded.
-_SERIES_FROM_DEGREES = 100
+# With a last term this small, a series gives Student's quantile to nine digits. That spares the
+# loading of SciPy, which is two fifths of a small job.
+_SERIES_LAST_TERM = 5e-9
 
 
 @dataclass(frozen=True)
@@ -72,19 +73,25 @@ def normal_quantile(confidence: float) -> float:
 def t_quantiles(confidence: float, degrees: ArrayLike) -> Array:
     """Student's two-sided critical values; NaN where there are no degrees of freedom."""
     v, z = np.where(np.greater(degrees, 0), degrees, np.nan), normal_quantile(confidence)
-    if (v < _SERIES_FROM_DEGREES).any():
+    terms = _fisher_expansion(z)
+    if (terms[-1] > _SERIES_LAST_TERM * z * v ** (len(terms) - 1)).any():
         from scipy.special import stdtrit
 
         distinct, index = np.unique(v, return_inverse=True)
         return np.asarray(stdtrit(distinct, (1 + confidence) / 2)[index])
-    # Fisher's expansion in powers of 1 / v.
-    return np.asarray(
-        z
-        + (z**3 + z) / (4 * v)
-        + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * v**2)
-        + (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / (384 * v**3)
-        + (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / (92160 * v**4)
-    )
+    return np.asarray(np.polyval(terms[::-1], 1 / v))
+
+
+def _fisher_expansion(z: float) -> list[float]:
+    """The factors of the powers of 1 / degrees, from the normal quantile."""
+    return [
+        z,
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+        (27 * z**11 + 339 * z**9 + 930 * z**7 - 1782 * z**5 - 765 * z**3 + 17955 * z) / 368640,
+    ]
 
 
 @cache

@@ -171,8 +171,8 @@ def test_balanced_fixed_tasks_weigh_the_same_whatever_their_runs():
 
 
 @pytest.mark.parametrize("confidence", [0.5, 0.95, 0.9999])
-@pytest.mark.parametrize("degrees", [1, 99, 100, 10**6])
+@pytest.mark.parametrize("degrees", [1, 24, 25.5, 37, 38, 99, 118, 10**6])
 def test_students_quantile_agrees_with_scipy(confidence, degrees):
     assert t_quantile(confidence, degrees) == approx(
-        stats.t.ppf(0.5 + confidence / 2, degrees), 2e-8
+        stats.t.ppf(0.5 + confidence / 2, degrees), 5e-10
     )
