@@ -1,7 +1,7 @@
 """`explain --list-runs`: the runs behind a number, and those that were left out of it."""
 
 import json
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,10 @@ class ListedRun:
     reason: str | None
 
     @property
+    def values(self) -> list[float | None]:
+        return list(self.value.values()) if isinstance(self.value, dict) else [self.value]
+
+    @property
     def place(self) -> str:
         return f"{self.source}:{self.line}" if self.line else self.source
 
@@ -45,12 +49,12 @@ class RunListing:
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "runs": list(map(asdict, self.counted)),
-            "left_out": list(map(asdict, self.left_out)),
+            "runs": [vars(run).copy() for run in self.counted],
+            "left_out": [vars(run).copy() for run in self.left_out],
         }
 
     def to_rows(self) -> tuple[list[str], list[list[Scalar]]]:
-        rows = [astuple(run) for run in (*self.counted, *self.left_out)]
+        rows = [vars(run).values() for run in (*self.counted, *self.left_out)]
         cells = [[json.dumps(c) if isinstance(c, dict) else c for c in row] for row in rows]
         return [each.name for each in fields(ListedRun)], cells
 

@@ -19,6 +19,15 @@ def factorize(items: Sequence[Item]) -> tuple[Array, list[Item]]:
     return codes, list(positions)
 
 
+def sorted_distinct(values: Array) -> Array:
+    """As `np.unique`, which since NumPy 2.3 hashes, and takes many times as long."""
+    ordered = np.sort(values)
+    is_first = np.ones(len(ordered), bool)
+    is_first[1:] = ordered[1:] != ordered[:-1]
+    distinct: Array = ordered[is_first]
+    return distinct
+
+
 def where_true(mask: Array) -> Array | slice:
     """An index for the mask. If all of it is true, indexing with that copies nothing."""
     return slice(None) if mask.all() else mask

@@ -144,3 +144,13 @@ def test_evidence_that_was_lost_to_a_bad_cell_is_partial(database, more, doubt):
     inputs = {"observer_db": path, "require": "RoutingLatencyP50P95.p95_ns <= 10"}
     assert [doubt in each.reason for each in gate(**inputs).violations] == [True] * bool(doubt)
     assert gate(**inputs, allow_partial=True)
+
+
+def test_the_list_of_runs_shows_each_value_and_each_reason(cli, file):
+    path = file("runs.csv", "run_id,task_id,passed,score\na,t1,1,0.5\nb,t2,,\nc,t2,0,0.1234567\n")
+    arguments = "explain", "MeanScore", path, "--list-runs", "--errors", "exclude"
+    lines = [" ".join(line.split()) for line in cli(*arguments).out.splitlines()]
+    assert f"a t1 0.5 {path}:2" in lines
+    assert f"c t2 0.123457 {path}:4" in lines
+    assert f"b t2 it errored, and --errors exclude leaves it out {path}:3" in lines
+    assert f"c,t2,0.1234567,False,{path},4," in cli(*arguments, "--format", "csv").out.splitlines()

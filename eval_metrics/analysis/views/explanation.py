@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from eval_metrics.errors import counted
@@ -60,7 +61,11 @@ def _facts(found: "Account", result: "Explanation") -> Iterator[tuple[str, str]]
 
 def _listings(listing: "RunListing") -> list[Table]:
     names, source = ["Run", "Task"], Heading("Source", numeric=False)
-    counted_rows = [[run.run_id, run.task, _value(run.value), run.place] for run in listing.counted]
+    shown = cache(partial(number, significant=6))
+    counted_rows = [
+        [run.run_id, run.task, ", ".join(map(shown, run.values)), run.place]
+        for run in listing.counted
+    ]
     left_out = [[run.run_id, run.task, run.reason or "", run.place] for run in listing.left_out]
     tables = [
         Table.of([*names, "Value", source], counted_rows, labels=2, title="Runs that count"),
@@ -69,12 +74,6 @@ def _listings(listing: "RunListing") -> list[Table]:
     ]  # fmt: skip
     has_tasks = any(run.task for run in (*listing.counted, *listing.left_out))
     return tables if has_tasks else [replace(t, labels=1).with_columns([0, 2, 3]) for t in tables]
-
-
-def _value(value: float | dict[str, float | None] | None) -> str:
-    if isinstance(value, dict):
-        return ", ".join(number(each, 6) for each in value.values())
-    return number(value, 6)
 
 
 def availability_view(result: "Explanation") -> View:

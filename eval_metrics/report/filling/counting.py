@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from eval_metrics.columns.columns import Array
+from eval_metrics.columns.numbering import sorted_distinct
 from eval_metrics.engine.cohorts import Cohorts
 from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.study import Study
@@ -16,7 +17,7 @@ def census_of(study: Study, members: Array) -> Census:
     runs, tasks = study.evidence.runs, study.tasks
     return Census(
         len(members),
-        len(np.unique(tasks.of_run[members])) if tasks.fields else None,
+        len(sorted_distinct(tasks.of_run[members])) if tasks.fields else None,
         int(runs.errored[members].sum()),
         int(runs["dry_run"][members].sum()),
     )
@@ -36,7 +37,7 @@ def cohort_censuses(study: Study, cohorts: Cohorts) -> list[Census]:
 def runs_counted(study: Study, metric: Metric, cohorts: Cohorts) -> list[Array]:
     """For each cohort, the positions of the runs that go into the metric."""
     sample = metric.kind.counted(study.tally(metric, cohorts).sample)
-    return [np.unique(units) for units in sample.by_cohort(sample.unit)]
+    return [sorted_distinct(units) for units in sample.by_cohort(sample.unit)]
 
 
 def all_groups(study: Study, selected: Array, fields: Sequence[str]) -> Cohorts:
