@@ -1,5 +1,8 @@
 """Checks on the design of an experiment, for wherever systems are set side by side."""
 
+import re
+import shlex
+
 import numpy as np
 
 from eval_metrics.engine.cohorts import Cohorts, labels_of
@@ -16,6 +19,10 @@ _VERSION_FIELDS = (
     "commit", "git_commit", "git_sha", "commit_hash", "revision", "version", "agent_commit",
     "agent_version", "model_version", "system_version", "prompt_version", "harness_version",
 )  # fmt: skip
+_NAME_OF_A_TASK = re.compile(
+    r"(task|question|problem|instance|sample|item|example|case|test|test[ _]?case|prompt|doc|query"
+    r"|scenario|q)?[ _.-]?(id|name|idx|index|key|no|number)?"
+)
 
 
 def version_fields(registry: Registry) -> list[str]:
@@ -43,7 +50,26 @@ def outage_notices(lost: int) -> list[Notice]:
 
 def design_notices(study: Study, systems: Cohorts) -> list[Notice]:
     """The last of the cohorts' fields names the system, and any others the board that it is on."""
-    return mixed_version_notices(study, systems) + missing_task_notices(study, systems)
+    mixed, missing = mixed_version_notices(study, systems), missing_task_notices(study, systems)
+    return mixed + missing + no_task_notices(study, systems)
+
+
+def likely_task_fields(study: Study) -> list[str]:
+    """Where no run names its task, the columns that look as if they might, best first."""
+    columns = study.evidence.fields - study.evidence.schema.types.keys()
+    likely = sorted(filter(_NAME_OF_A_TASK.fullmatch, columns), key=lambda n: ("id" not in n, n))
+    return [] if not likely or study.settings.task or study.tasks.named else likely
+
+
+def no_task_notices(study: Study, cohorts: Cohorts) -> list[Notice]:
+    if not (likely := [name for name in likely_task_fields(study) if name not in cohorts.fields]):
+        return []
+    message = (
+        "No run has a task_id, so each counts as a task of its own: trials are not grouped, and "
+        f"systems are not paired. If {quoted(likely[0])} names the task, add --task "
+        f"{shlex.quote(likely[0])}."
+    )
+    return [Notice("design.no_tasks", message)]
 
 
 def mixed_version_notices(study: Study, systems: Cohorts) -> list[Notice]:

@@ -8,6 +8,7 @@ import eval_metrics
 from eval_metrics.cli import options
 from eval_metrics.cli.answering import answer
 from eval_metrics.cli.app import command, new_app
+from eval_metrics.cli.terminal import say
 
 app = new_app("")
 
@@ -116,6 +117,9 @@ def gate(
         allow_partial=allow_partial,
         confidence=confidence,
     )
+    if out is not None:  # a CI job's log should say why it stopped
+        for check in verdict.view().failures:
+            say("failed", str(check))
     raise typer.Exit(0 if verdict.passed else 1)
 
 

@@ -1,7 +1,7 @@
 """Find the inputs, read each once, and give back the runs with all that is known of them."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -65,6 +65,10 @@ class Inputs:
     @cached_property
     def registry(self) -> Registry:
         return Registry.load(self.packs, self.definition_files)
+
+    def with_settings(self, **changes: Any) -> "Inputs":
+        settings = replace(self.settings, **changes)
+        return self if settings == self.settings else replace(self, settings=settings)
 
     def evidence_files(self) -> list[Path]:
         others = (path for each in self.supplements.values() for path in each.evidence_files())

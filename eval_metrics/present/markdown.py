@@ -47,17 +47,22 @@ def _blocks(view: View, most: int | None) -> Iterator[str]:
     if view.answer:
         first, *rest = view.answer
         yield " ".join([f"**{markdown_text(first.strip())}**", *map(markdown_text, rest)]) + "\n"
+    yield from _tables([_checks(view)], most)
     if view.facts:
         yield _list(f"{name}: {' '.join(value.splitlines())}" for name, value in view.facts.items())
-    for table in filter(lambda table: table.rows, [_checks(view), *view.tables]):
-        if table.title:
-            yield f"### {markdown_text(table.title)}\n"
-        yield table_markdown(table.first_rows(most, _SEE_ALL) if most else table)
+    yield from _tables(view.tables, most)
+    for note in view.notes:
+        yield f"{_paragraph(note)}\n"
     if view.warnings:
         yield "### Warnings\n"
         yield _list(f"{notice.message} ({notice.code})" for notice in view.warnings)
-    for note in view.notes:
-        yield f"{_paragraph(note)}\n"
+
+
+def _tables(tables: Iterable[Table], most: int | None) -> Iterator[str]:
+    for table in filter(lambda table: table.rows, tables):
+        if table.title:
+            yield f"### {markdown_text(table.title)}\n"
+        yield table_markdown(table.first_rows(most, _SEE_ALL) if most else table)
 
 
 def _checks(view: View) -> Table:

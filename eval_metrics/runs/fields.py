@@ -151,6 +151,17 @@ def _numeric(name: str) -> Fact:
     return Fact(((name,),), derive)
 
 
+def _cost() -> Fact:
+    """A run that errored and gives a cost of 0 did not get as far as measuring it."""
+    recorded = _numeric("cost_usd")
+
+    def derive(runs: Columns) -> Column:
+        cost = recorded.derive(runs)
+        return cost.without(runs["ERRORED"] & (cost.values == 0)) if runs["ERRORED"].any() else cost
+
+    return recorded._replace(derive=derive)
+
+
 # A user's definitions may give these another type, or use their names for metrics.
 OPEN_FIELDS = {
     "system": TEXT,
@@ -187,6 +198,6 @@ COMMON = Schema(
         **_RESULTS,
         **OPEN_FIELDS,
     },
-    {**duration_facts(), "SCORE": _numeric("score"), "COST_USD": _numeric("cost_usd")},
+    {**duration_facts(), "SCORE": _numeric("score"), "COST_USD": _cost()},
     results=frozenset([*_RESULTS, *_USUAL_RESULTS]),
 )

@@ -83,7 +83,10 @@ def test_several_systems_are_matched_by_name(file):
     old = both("old.csv", a=20, b=2, c=5)
     verdict = gate(both("new.csv", a=2, b=20), against=old)
     assert [(v.group["system"], v.actual) for v in verdict.violations] == [("a", -0.9), ("c", None)]
-    assert gate(both("one.csv", b=3), against=old)
+    assert not gate(both("one.csv", b=3), against=old)
+    assert gate(both("one.csv", b=3), against=old, runs_filter="system = 'b'")
+    more = gate(both("more.csv", a=20, b=2, c=5, d=0), against=old)
+    assert [notice.code for notice in more.warnings] == ["gate.no_counterpart"]
     with pytest.raises(InputError, match="Name them alike"):
         gate(both("other.csv", x=3), against=old)
 
@@ -159,3 +162,47 @@ def test_systems_are_matched_under_the_names_of_their_inputs(file):
     rows = "system,task_id,passed\na,t,true\nb,t,false\n"
     verdict = gate(f"new={file('n.csv', rows)}", against=f"old={file('o.csv', rows)}")
     assert [change.difference for change in verdict.changes] == [0, 0]
+
+
+@pytest.mark.parametrize("column", ["id", "question", "Instance ID"])
+def test_a_column_that_plainly_names_the_tasks_pairs_them(side, column):
+    header = f"{column},passed"
+    old = side("old", "1" * 20 + "0" * 10, header)
+    worse = gate(side("worse", "0" * 8 + "1" * 12 + "0" * 10, header), against=old)
+    assert worse.changes[0].p_value == pytest.approx(2 / 2**8)
+    assert f"Paired by  {column.lower()}" in worse.to_text()
+    without_the_hard_ones = gate(side("fewer", "1" * 20, header), against=old)
+    assert (without_the_hard_ones.passed, len(without_the_hard_ones.missing)) == (False, 10)
+
+
+def test_a_column_of_few_categories_is_not_taken_for_the_task(side):
+    header = "scenario,passed"
+    new, old = side("new", ["0" * 20, "1" * 20], header), side("old", ["1" * 20] * 2, header)
+    verdict = gate(new, against=old)
+    assert not verdict
+    assert "their runs are not paired" in verdict.to_text()
+
+
+def test_trials_that_were_lost_make_the_evidence_partial(side):
+    old = side("old", ["111"] * 20)
+    verdict = gate(side("lost", ["1"] * 2 + ["111"] * 18), against=old)
+    assert (verdict.passed, verdict.cut_short) == (False, ["t0", "t1"])
+    assert gate(side("fewer", ["1"] * 20), against=old)
+    assert gate(side("more", ["1111"] + ["111"] * 19), against=old)
+    assert gate(side("new", ["1", "111"] * 10), against=side("uneven", ["111", "1"] * 10))
+
+
+def test_a_crash_that_gives_a_cost_of_0_does_not_make_a_system_cheaper(file):
+    def costs(name, rows):
+        lines = (f"t{task},{row}\n" for task, row in enumerate(rows))
+        return file(name, "task_id,passed,cost_usd\n" + "".join(lines))
+
+    old, new = costs("old.csv", ["1,1"] * 20), costs("new.csv", ["1,2"] * 4 + ["error,0"] * 16)
+    verdict = gate(new, against=old, metric="MeanCost")
+    assert (verdict.passed, verdict.changes[0].value) == (False, 2)
+
+
+def test_a_gate_that_writes_a_file_still_says_why_it_failed(side, cli, tmp_path):
+    new, old = side("new", "0" * 10), side("old", "1" * 10)
+    outcome = cli("gate", new, "--against", old, "--out", tmp_path / "verdict.txt")
+    assert "TaskSuccessRate must not be worse: it went from 1.000 to 0.000" in outcome.err

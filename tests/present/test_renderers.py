@@ -115,16 +115,16 @@ def test_markdown():
     assert view_markdown(GATE).split("\n\n") == [
         "## Gate",
         "**The gate failed.** One check of two.",
-        "- Mode: one two\n- Questions: 40",
         "| Result | Check | Found |\n| --- | --- | --- |\n"
         "| **FAIL** | a \\>= 1 | it is 0 |\n| pass | b | fine |",
+        "- Mode: one two\n- Questions: 40",
         "### Rates",
         "| Set | System | E1: Rate | Runs |\n| --- | --- | --: | --: |\n"
         "| easy | 中文 ! | **50**ᵃ \\[40, 60\\] | 3 |\n| hard | b | <ins>49</ins> | 12 |",
         "A note. ᵃ Used. ! easy, 中文: 2 errors.",
+        "1\\. Last.",
         "### Warnings",
-        "- Lost. (runs.lost)",
-        "1\\. Last.\n",
+        "- Lost. (runs.lost)\n",
     ]
 
 

@@ -1,10 +1,10 @@
 """`gate`: hold runs to requirements, or to an earlier result. Lost evidence never passes."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any, Unpack
 
 from eval_metrics.analysis import defaults
+from eval_metrics.analysis.gating.pairing import TaskPairing
 from eval_metrics.analysis.gating.regression import Tolerance, check_regression
 from eval_metrics.analysis.gating.requirements import Demand, check_requirements
 from eval_metrics.analysis.gating.sides import ResultSide
@@ -71,21 +71,28 @@ def gate(
                 raise
             unmapped.append(error)
             mapped = {k: v for k, v in given.settings.column.items() if k != error.field}
-            return side(
-                replace(given, settings=replace(given.settings, column=mapped)), metrics, tell
-            )
+            return side(given.with_settings(column=mapped), metrics, tell)
         return ResultSide.of(study, query, by_fields)
 
-    new = side(files, [*compared, *required], progress)
-    try:
-        old = side(find_inputs(with_other_runs(inputs, against)), compared, None)
-    except InputError as error:
-        raise InputError(f"--against: {error}") from error
+    def sides(task: str | None, tell: OnProgress | None) -> TaskPairing:
+        unmapped.clear()
+        new = side(files.with_settings(task=task), [*compared, *required], tell)
+        try:
+            earlier = find_inputs(with_other_runs(inputs, against)).with_settings(task=task)
+            return TaskPairing(new, side(earlier, compared, None))
+        except InputError as error:
+            raise InputError(f"--against: {error}") from error
+
+    pairing = sides(files.settings.task, progress)
+    # Unpaired, a new side that had dropped its hard tasks would look better.
+    if (task := pairing.likely_task_field()) and (by_task := sides(task, None)).is_plausible:
+        pairing = by_task
+    new, old = pairing.new, pairing.old
     if not columns:
         choices = {defaults.headline(s.study, s.all_runs.selected).name for s in (new, old)}
         columns = [files.registry.column(choices.pop() if len(choices) == 1 else defaults.SCORE)]
         tolerance.check(columns)
-    verdict = check_regression(new, old, columns, tolerance, strictness)
+    verdict = check_regression(pairing, columns, tolerance, strictness)
     if not demands:
         return verdict
     return verdict.together_with(check_requirements(new.study, demands, query, strictness))

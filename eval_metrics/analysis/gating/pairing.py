@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from eval_metrics.analysis.comparison.strata import STRATA_FIELDS
+from eval_metrics.analysis.design import likely_task_fields
 from eval_metrics.analysis.gating.sides import Counterparts, ResultSide
 from eval_metrics.columns.columns import Array, Texts, combinations
 from eval_metrics.columns.filter.labels import one_spelling
@@ -14,12 +15,16 @@ from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.tasks import Tasks
 from eval_metrics.stats.sample import Sample
 
+_FEWEST_GUESSED_TASKS = 10
+
 
 class TaskChanges(NamedTuple):
     """The names of a match's tasks, by what became of them.
 
     A task `broke` if it passed every old trial and no new one, and was `fixed` the other way
     round. It is `flaky` if the trials of either side disagree, and `errored` if every new one did.
+    It is `cut_short` if every old task has as many trials, and it has fewer new ones than that and
+    than other tasks have.
     """
 
     broke: list[str]
@@ -27,6 +32,7 @@ class TaskChanges(NamedTuple):
     flaky: list[str]
     missing: list[str]
     errored: list[str]
+    cut_short: list[str]
 
 
 class TaskPairing:
@@ -38,7 +44,8 @@ class TaskPairing:
         ids = _joined([_task_ids(side) for side in (new, old)]).distinct()
         own, others = np.split(ids.values, [self._offset])
         has_tasks = new.study.tasks.named or old.study.tasks.named
-        self.is_by_task = bool(has_tasks or np.isin(own[own > 0], others).any())
+        self._shares_tasks = bool(np.isin(own[own > 0], others).any())
+        self.is_by_task = bool(has_tasks) or self._shares_tasks
         self._ids = ids
         datasets, versions = self._labels("dataset"), self._labels("task_version")
         self.tasks = Tasks.named_by(ids, datasets, versions, ())
@@ -46,6 +53,17 @@ class TaskPairing:
         self.matched_within = [name for name, labels in strata.items() if labels.filled.any()]
         self._stratum, _ = combinations([labels.values for labels in strata.values()])
         self._cell, _ = combinations([self.tasks.of_run, self._stratum])
+
+    def likely_task_field(self) -> str | None:
+        """A column of both sides by which their runs, which are unpaired, might be paired."""
+        own, others = (likely_task_fields(side.study) for side in (self.new, self.old))
+        return None if self.is_by_task else next((name for name in own if name in others), None)
+
+    @property
+    def is_plausible(self) -> bool:
+        """Whether the task's field has values on both sides, and too many to be a category."""
+        fewest = min(_FEWEST_GUESSED_TASKS, len(self.old.outages))
+        return self._shares_tasks and self.old.study.tasks.named >= fewest
 
     def _labels(self, field: str) -> Texts:
         """The field on both sides, or nothing where it would only keep the two sides apart.
@@ -95,19 +113,21 @@ class TaskPairing:
 
     def changes(self, match: Counterparts) -> TaskChanges:
         if not self.is_by_task:
-            return TaskChanges([], [], [], [], [])
+            return TaskChanges([], [], [], [], [], [])
         new, old = (
             self._counts(self.new, match.new, 0),
             self._counts(self.old, match.old, self._offset),
         )
         both = (new.judged > 0) & (old.judged > 0)
         is_flaky = [(side.passed > 0) & (side.passed < side.judged) for side in (new, old)]
+        planned = old.runs.max() if np.isin(old.runs, [0, old.runs.max()]).all() else 0
         kinds = (
             both & (old.passed == old.judged) & (new.passed == 0),
             both & (old.passed == 0) & (new.passed == new.judged),
             both & (is_flaky[0] | is_flaky[1]),
             (old.runs > 0) & (new.runs == 0) & self._ids.filled[self._examples],
             (new.runs > 0) & (new.errored == new.runs),
+            (old.runs > 0) & (new.runs > 0) & (new.runs < min(planned, new.runs.max())),
         )
         names = (self.tasks.names(self._examples[which]) for which in kinds)
         return TaskChanges(

@@ -7,12 +7,13 @@ import numpy as np
 
 from eval_metrics.analysis.design import mixed_version_notices
 from eval_metrics.analysis.gating.pairing import TaskChanges, TaskPairing
-from eval_metrics.analysis.gating.sides import Counterparts, ResultSide, match_cohorts
-from eval_metrics.analysis.gating.verdict import Change, Finding, Strictness, Verdict
+from eval_metrics.analysis.gating.sides import Counterparts, match_cohorts
+from eval_metrics.analysis.gating.verdict import Change, Finding, Sides, Strictness, Verdict
 from eval_metrics.engine.coverage import coverage_notices, summarise_nulls
 from eval_metrics.engine.estimates import Estimates
 from eval_metrics.engine.registry import MetricColumn
-from eval_metrics.errors import InputError, counted, listed
+from eval_metrics.errors import InputError, counted, listed, quoted
+from eval_metrics.notices import Notice
 from eval_metrics.present.numbers import number, p_equals
 from eval_metrics.stats.contrasts import Contrast, Matching
 from eval_metrics.stats.regression import Drop, judge_drops
@@ -42,12 +43,12 @@ class Tolerance:
 
 
 def check_regression(
-    new: ResultSide,
-    old: ResultSide,
+    pairing: TaskPairing,
     columns: list[MetricColumn],
     tolerance: Tolerance,
     strictness: Strictness,
 ) -> Verdict:
+    new, old = pairing.new, pairing.old
     if not old.all_runs.sizes.any():
         raise InputError(
             "The old result has no run to compare with. Check --against and the filter."
@@ -55,7 +56,7 @@ def check_regression(
     if not new.all_runs.sizes.any():
         nothing = Finding({}, "the new result has runs", "", 0, None, ["no run is selected"], "")
         return Verdict([nothing], int(new.all_runs.errors.sum()), new.notices, [])
-    pairing, matches = TaskPairing(new, old), match_cohorts(new, old)
+    matches = match_cohorts(new, old)
     tasks = [pairing.changes(match) for match in matches]
     compared, estimates = [], []
     for column in columns:
@@ -95,6 +96,7 @@ def check_regression(
         *new.notices,
         *coverage_notices(new.study.evidence, new.cohorts, estimates),
         *mixed_version_notices(new.study, new.all_runs),
+        *_unmatched_notices(pairing, matches),
         *(replace(n, message=f"In the old result: {n.message}") for n in old.notices),
     ]
     names = {
@@ -102,7 +104,16 @@ def check_regression(
         for kind in TaskChanges._fields
     }
     errors = int(new.all_runs.errors.sum())
-    return Verdict(findings, errors, notices, summarise_nulls(estimates), changes, **names)
+    paired_by = (new.study.tasks.fields or ("run_id",)) if pairing.is_by_task else ()
+    sides = Sides(new.systems, old.systems, paired_by)
+    return Verdict(findings, errors, notices, summarise_nulls(estimates), changes, sides, **names)
+
+
+def _unmatched_notices(pairing: TaskPairing, matches: list[Counterparts]) -> list[Notice]:
+    cohorts, matched = pairing.new.all_runs, {match.new for match in matches}
+    names = [quoted("/".join(key)) for at, key in enumerate(cohorts.keys) if at not in matched]
+    message = f"The old result has no counterpart of {listed(names)}, which is not compared."
+    return [Notice("gate.no_counterpart", message)] if names else []
 
 
 def _contrasts(
@@ -127,7 +138,8 @@ def _shortfalls(
     own = strictness.shortfalls(new.study, of_new, new.cohorts, new.notices)
     of_old = old.study.estimate(of_new.metric, old.cohorts)
     earlier = strictness.shortfalls(old.study, of_old, old.cohorts, old.notices)
-    outages, found = new.all_runs.count(new.outages), []
+    outages, old_outages = (side.all_runs.count(side.outages) for side in (new, old))
+    found = []
     for match, changed in zip(matches, tasks, strict=True):
         if match.new is None:
             found.append(strictness.partial("the new result has no run of this"))
@@ -138,8 +150,12 @@ def _shortfalls(
             if pairing.matched_within:
                 lack += f", where tasks are matched within {' and '.join(pairing.matched_within)}"
             faults += strictness.partial(lack)
-        if failed := int(outages[match.new]):
-            faults += strictness.partial(f"{counted(failed, 'call')} failed with an error")
+        if short := changed.cut_short:
+            tasks_named = f"{counted(len(short), 'task')} ({listed(short)})"
+            faults += strictness.partial(f"the new result lacks trials of {tasks_named}")
+        for failed, noun in ((outages[match.new], "call"), (old_outages[match.old], "old call")):
+            if failed:
+                faults += strictness.partial(f"{counted(int(failed), noun)} failed with an error")
         found.append(faults)
     return found
 
@@ -148,12 +164,14 @@ def _finding(
     change: Change, drop: Drop | None, margin: float | None, shortfall: list[str]
 ) -> Finding:
     name = change.metric
-    requirement = f"{name} is no worse" if margin is None else f"{name} drops by under {margin:g}"
+    requirement = f"{name} must not be worse" + (
+        "" if margin is None else f" by {margin:g} or more"
+    )
     about = change.group, requirement, name, margin or 0.0, change.difference
     if drop is None:
         reason = "it has no value on tasks that both results have"
         return Finding(*about, shortfall or [reason], reason)
-    moved = f"it went from {number(change.old_value)} to {number(change.value)}"
+    moved = f"it went from {change.form.text(change.old_value)} to {change.form.text(change.value)}"
     if change.p_adjusted is not None:
         moved += f" ({p_equals(change.p_adjusted)})"
     at_most = "of any size" if drop.at_most is None else f"of up to {number(drop.at_most, 2)}"
@@ -185,6 +203,6 @@ def _broke(pairing: TaskPairing, match: Counterparts, changed: TaskChanges, most
         )
     broke = changed.broke
     detail = f"{counted(len(broke), 'task')} broke" + (f" ({listed(broke, 10)})" if broke else "")
-    requirement = f"at most {counted(most, 'task')} broke"
+    requirement = f"at most {counted(most, 'task')} may break"
     faults = [detail] if len(broke) > most else []
     return Finding(match.group, requirement, "broke", most, len(broke), faults, detail)

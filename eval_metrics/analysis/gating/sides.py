@@ -85,8 +85,6 @@ def match_cohorts(new: ResultSide, old: ResultSide) -> list[Counterparts]:
     shown = len(fields) if by_name or len(new.systems) > 1 else len(fields) - 1
     matches = []
     for at, key in enumerate(old.all_runs.keys):
-        if by_name and len(names) == 1 and name_of(key[-1]) not in names:
-            continue
         found = counterparts.get(identity(key), [])
         for cohort in found or [None]:
             name = key if cohort is None else new.all_runs.keys[cohort]

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 from eval_metrics.analysis.views.gate import gate_view
-from eval_metrics.analysis.views.wording import group_name
+from eval_metrics.analysis.views.wording import format_of, group_name
 from eval_metrics.engine.cohorts import Cohorts
 from eval_metrics.engine.estimates import Estimates
 from eval_metrics.engine.metric import Summary
@@ -13,6 +13,7 @@ from eval_metrics.engine.registry import MetricColumn
 from eval_metrics.engine.study import Study
 from eval_metrics.errors import InputError, counted
 from eval_metrics.notices import Notice
+from eval_metrics.present.numbers import NumberFormat
 from eval_metrics.present.result import Result
 from eval_metrics.present.view import Check, View
 from eval_metrics.stats.contrasts import Contrast
@@ -119,6 +120,10 @@ class Change:
     runs: int = 0
     tasks_sampled: bool = False
 
+    @property
+    def form(self) -> NumberFormat:
+        return format_of(self.column, [self.value, self.old_value])
+
     def measured(self, contrast: Contrast, drop: Drop) -> "Change":
         return replace(
             self,
@@ -139,6 +144,14 @@ class Change:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.repr}
 
 
+class Sides(NamedTuple):
+    """The systems of the two results, and the fields by which their runs are paired, if any."""
+
+    new: Sequence[str]
+    old: Sequence[str]
+    paired_by: Sequence[str]
+
+
 @dataclass(frozen=True)
 class Verdict(Result):
     """The result of `gate`. It is false when the gate fails, so that it can be asserted.
@@ -151,11 +164,13 @@ class Verdict(Result):
     warnings: list[Notice]
     null_causes: list[str]
     changes: list[Change] | None = None
+    sides: Sides | None = field(default=None, repr=False)
     broke: list[str] = field(default_factory=list)
     fixed: list[str] = field(default_factory=list)
     flaky: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     errored: list[str] = field(default_factory=list)
+    cut_short: list[str] = field(default_factory=list)
 
     def together_with(self, other: "Verdict") -> "Verdict":
         return replace(
@@ -183,7 +198,7 @@ class Verdict(Result):
         found["violations"] = list(map(asdict, self.violations))
         if self.changes is not None:
             found["changes"] = [change.to_dict() for change in self.changes]
-            kinds = ("broke", "fixed", "flaky", "missing", "errored")
+            kinds = ("broke", "fixed", "flaky", "missing", "errored", "cut_short")
             found |= {kind: getattr(self, kind) for kind in kinds}
         return found | {"errors": self.errors, "warnings": [w.to_dict() for w in self.warnings]}
 

@@ -94,4 +94,5 @@ def test_routers_are_ranked_on_each_route(cli, saved):
 def test_a_report_of_the_first_release_pairs_with_a_new_one(cli, golden, replying):
     evaluate(golden(*["sql"] * 4), replying(*["sql"] * 4), output="new.json")
     outcome = cli("gate", "new.json", "--against", STORED / "routing.json", "--format", "json")
-    assert (outcome.code, outcome.json["fixed"]) == (0, ["q2"])
+    assert (outcome.code, outcome.json["fixed"]) == (1, ["q2"])
+    assert "partial: 1 old call failed with an error" in outcome.json["violations"][0]["reason"]
