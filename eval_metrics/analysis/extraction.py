@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Unpack
 
+from eval_metrics.analysis.design import no_task_notices
 from eval_metrics.columns.filter import condition as filtering
 from eval_metrics.engine.cohorts import field_names
 from eval_metrics.engine.coverage import coverage_notices, pooling_notices, summarise_nulls
@@ -152,6 +153,8 @@ def extract_from(
         for key, *numbers in zip(cohorts.keys, *(each.tolist() for each in counts), strict=True)
     ]
     notices += pooling_notices(study.pooled_systems(cohorts), study.system_field)
+    if query.confidence is not None:
+        notices += no_task_notices(study, cohorts)
     found = list(estimates.values())
     for each in found:
         _add_to_records(records, each)

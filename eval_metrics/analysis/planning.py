@@ -8,6 +8,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from eval_metrics.analysis import defaults
+from eval_metrics.analysis.design import no_task_notices
 from eval_metrics.analysis.views.planning import plan_view
 from eval_metrics.columns.filter import condition as filtering
 from eval_metrics.engine.cohorts import Cohorts
@@ -110,6 +111,7 @@ def plan(
     cohorts = study.cohorts(selected, by_fields or [study.system_field])
     estimates = study.estimate(column.metric, cohorts)
     notices += coverage_notices(study.evidence, cohorts, [estimates])
+    notices += no_task_notices(study, cohorts)
     sample = study.tally(column.metric, cohorts).sample
     chosen_cohorts, pilot = _pilot(study, column, sample, estimates.values[column.key])
     if len(chosen_cohorts) < len(cohorts):

@@ -64,7 +64,10 @@ def report(
             overwrite=overwrite,
             progress=progress,
         )
-    _show(result, "run")
+    show_notices(result.warnings)
+    for name, reason in result.skipped.items():
+        say("skipped", f"{name}: {reason}")
+    _announce(result, "run")
 
 
 @command(app, "verify", "verify report", "verify report --format json")
@@ -94,13 +97,11 @@ def demo(
 
     with progress_bar() as progress:
         result = eval_metrics.report.demo(directory, progress=progress)
-    _show(result, "synthetic run")
+    # Its crashes and gaps are there on purpose, and the page lists them.
+    _announce(result, "synthetic run")
 
 
-def _show(result: "Report", noun: str) -> None:
-    show_notices(result.warnings)
-    for name, reason in result.skipped.items():
-        say("skipped", f"{name}: {reason}")
+def _announce(result: "Report", noun: str) -> None:
     made = f"{counted(len(result.tables), 'table')} and {counted(len(result.figures), 'figure')}"
     page = printable(str(result.folder / "index.html"))
     emit(f"Wrote {made} from {counted(result.runs, noun)}. Open {page}\n")

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 from eval_metrics.errors import InputError, quoted
+from eval_metrics.runs.fields import COMMON
+from eval_metrics.runs.needs import Needs
 
 Sampling = Literal["sampled", "fixed"]
 
@@ -36,6 +38,17 @@ class Settings:
             given["task"] = given["task"].strip().lower()
         given["column"] = _column_of_field(given.get("column", ()))
         return cls(**given)
+
+    def check_mapped_fields(self, needs: Needs) -> None:
+        """A field of the user's own is fine, unless nothing uses it and it is nearly ours."""
+        for name in self.column.keys() - {"model", *needs.schema.types, *needs.wanted}:
+            from difflib import get_close_matches
+
+            longer = [known for known in COMMON.types if known.startswith(f"{name}_")]
+            if meant := longer or get_close_matches(name[:100], COMMON.types, cutoff=0.8):
+                raise InputError(
+                    f"--column: nothing uses a field {quoted(name)}. Did you mean {meant[0]}?"
+                )
 
 
 def check_choice(option: str, value: object, *choices: str) -> None:

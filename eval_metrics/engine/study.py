@@ -70,6 +70,7 @@ class Study:
             needs.fields.update(condition.fields)
         for metric in metrics:
             metric.basis.add_needs(needs)
+        self.settings.check_mapped_fields(needs)
         self._progress, self._done = progress, 0.0
         self._metric_share = (1 - _READING_SHARE) / max(1, len(metrics))
         file_share = _READING_SHARE / len(inputs.evidence_files())

@@ -153,7 +153,9 @@ def _unreadable_notices(
             if name not in outcomes:
                 found.setdefault(name, []).extend(
                     (
-                        source.ids.at(row) or f"{source.unit} {source.line(row)}",
+                        f"for {quoted(run)}"
+                        if (run := source.ids.at(row))
+                        else f"at {source.unit} {source.line(row)}",
                         source.path(row).name,
                         text,
                     )
@@ -161,9 +163,9 @@ def _unreadable_notices(
                 )
     parts = []
     for name, cases in sorted(found.items()):
-        run, file, text = min(cases)
+        place, file, text = min(cases)
         parts.append(
-            f"{name} in {counted(len(cases), 'row')}, as {quoted(text)} for {quoted(run)} in "
+            f"{name} in {counted(len(cases), 'row')}, as {quoted(text)} {place} in "
             f"{file} (write {schema.type_of(name).expected})"
         )
     message = f"Values that cannot be read count as not recorded: {'; '.join(parts)}."

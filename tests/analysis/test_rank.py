@@ -109,3 +109,26 @@ def test_faults_that_only_one_system_met_do_not_count_against_it(file):
     [board] = rank(file("r.csv", "system,task_id,fault_kind,passed\n" + "".join(rows))).boards
     assert [(row.system, row.value) for row in board.rows] == [("a", 1), ("b", 0.7)]
     assert (board.tasks_left_out, board.runs_left_out) == (0, 30)
+
+
+def test_a_system_does_not_lead_by_crashing_where_no_score_is_the_worst(file):
+    steady = (f"steady,t{task},{5 + task % 2}\n" for task in range(30))
+    crashy = (f"crashy,t{task},{9 if task < 15 else ''}\n" for task in range(30))
+    result = rank(file("runs.csv", "system,task_id,score\n" + "".join([*steady, *crashy])))
+    assert result.boards[0].leader is None
+    assert "but that leaves out 15 runs of it that errored" in result.to_text()
+
+
+def test_a_column_that_may_name_the_task_is_pointed_out(file, cli):
+    path = file("runs.csv", "system,question,passed\na,q1,1\na,q2,1\nb,q1,0\nb,q2,1\n")
+    outcome = cli("rank", path)
+    assert "add --task question" in outcome.err
+    assert "task by task" not in outcome.out
+    assert cli("rank", path, "--task", "question").err == ""
+
+
+@pytest.mark.parametrize(("slip", "meant"), [("taks_id", "task_id"), ("cost", "cost_usd")])
+def test_a_slip_in_the_name_of_a_mapped_field_is_refused(file, cli, slip, meant):
+    path = file("runs.csv", "system,x,passed\na,1,1\nb,2,0\n")
+    assert cli("rank", path, "--column", f"{slip}=x").refused(f"Did you mean {meant}?")
+    assert cli("rank", path, "--column", f"{slip}=x", "--group-by", slip).code == 0

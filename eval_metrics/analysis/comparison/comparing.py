@@ -10,6 +10,7 @@ from eval_metrics.analysis.comparison.strata import STRATA_FIELDS, Stratificatio
 from eval_metrics.analysis.design import (
     missing_task_notices,
     mixed_version_notices,
+    no_task_notices,
     version_fields,
 )
 from eval_metrics.columns.columns import Array
@@ -104,7 +105,7 @@ def compare_in(
     notices = [*evidence.notices, *notices, *coverage_notices(evidence, groups, estimates)]
     notices += pairing.notices(list(compared.values())) + mixed_version_notices(study, groups)
     if not strata.by_task and by not in study.tasks.fields:
-        notices += missing_task_notices(study, groups)
+        notices += missing_task_notices(study, groups) + no_task_notices(study, groups)
     return Comparison(
         by,
         pairing.baseline,

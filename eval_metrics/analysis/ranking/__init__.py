@@ -130,7 +130,7 @@ def _board_notices(board: Board) -> list[Notice]:
     where = f" of {group_name(board.group)}" if board.group else ""
     message = (
         f"The board{where} leaves out {counted(board.runs_left_out, 'run')}, since not every "
-        "system has a result for their task, or for their stage or kind of fault."
+        "system has a result for their task under the same conditions."
     )
     return [Notice("rank.tasks_left_out", message)] if board.runs_left_out else []
 

@@ -55,7 +55,8 @@ class Board:
     """The systems of one group, best first. One that has no value comes last.
 
     `cohorts` has each system's runs on the shared tasks. The tasks and runs that are left out are
-    those which some of the systems lack.
+    those which some of the systems lack. `unscored_errors` counts the errored runs of the first
+    system that its score leaves out, since no score is known to be the worst.
     """
 
     group: dict[str, str]
@@ -65,6 +66,7 @@ class Board:
     runs_left_out: int
     tasks_sampled: bool
     cohorts: Cohorts = field(repr=False, compare=False)
+    unscored_errors: int = 0
 
     @property
     def contenders(self) -> list[Place]:
@@ -75,7 +77,8 @@ class Board:
     def leader(self) -> Place | None:
         """The system that is shown to beat every other, if there is one."""
         is_ranked = len(self.rows) > 1 and all(row.value is not None for row in self.rows)
-        return self.rows[0] if is_ranked and self.rows[0].rank_high == 1 else None
+        is_shown = is_ranked and self.rows[0].rank_high == 1 and not self.unscored_errors
+        return self.rows[0] if is_shown else None
 
     def cohort_of(self, row: Place) -> int:
         return self.cohorts.keys.index((row.system,))
@@ -144,7 +147,11 @@ def _board(
     sampled = any(row.interval.tasks_sampled for row in standings.rows)
     rows = _places(standings, cohorts, everything.errors.tolist())
     lost_tasks = study.tasks.count(everything.selected) - study.tasks.count(cohorts.selected)
-    return Board(group, rows, pairs, lost_tasks, int(lost.sum()), sampled, cohorts)
+    unscored = 0
+    if standings.rows and metric.higher_is_better:
+        is_unscored = study.evidence.runs.errored & ~study.observations(metric).measured
+        unscored = int(everything.count(is_unscored)[standings.rows[0].cohort])
+    return Board(group, rows, pairs, lost_tasks, int(lost.sum()), sampled, cohorts, unscored)
 
 
 def _without_outages(study: Study, metric: Metric, sample: Sample) -> Sample | None:

@@ -14,9 +14,10 @@ if TYPE_CHECKING:
     from eval_metrics.analysis.ranking.boards import Board, Place
 
 _SHARE = NumberFormat(3, whole=1)
-_RANKS = (
-    "Rank is the range that tests of all pairs allow after Holm's adjustment. Two systems whose "
-    "intervals overlap can still be told apart, since they are compared task by task."
+_RANKS = "Rank is the range that tests of all pairs allow after Holm's adjustment."
+_PAIRED = (
+    "Two systems whose intervals overlap can still be told apart, since they are compared task by "
+    "task."
 )
 _FRONTIER = "A system is on the frontier if no other is both cheaper and better."
 
@@ -27,7 +28,9 @@ def ranking_view(result: "Ranking") -> View:
         where = f"In {group_name(board.group)}: " if len(result.boards) > 1 else ""
         answer.append(where + board_answer(board, result.column))
         tables.append(_table(result, board, extras))
-    notes = [_RANKS]
+    notes = []
+    if any(board.pairs for board in result.boards):
+        notes.append(f"{_RANKS} {_PAIRED}" if result.has_tasks else _RANKS)
     if any("frontier" in extras for extras in result.extras):
         notes.append(f"Cost is the mean of a run, in US dollars. {_FRONTIER}")
     return View("Leaderboard", answer, tables=tables, notes=notes, warnings=result.warnings)
@@ -47,6 +50,11 @@ def board_answer(board: "Board", column: MetricColumn, form: NumberFormat | None
     if board.leader:
         others = "the other system" if len(ranked) == 2 else f"all {len(ranked) - 1:,} others"
         sentences = [f"{_name(first)} leads, with {figure}, and is shown to beat {others}."]
+    elif first.rank_high == 1 and board.unscored_errors:
+        sentences = [
+            f"No system is shown to lead. {_name(first)} is first, with {figure}, but that leaves "
+            f"out {counted(board.unscored_errors, 'run')} of it that errored."
+        ]
     elif first.rank_high == 1:
         unranked = in_words([_name(row) for row in board.rows if row.value is None])
         sentences = [f"{_name(first)} is first, but there is no value for {unranked}."]

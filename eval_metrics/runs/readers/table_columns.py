@@ -50,7 +50,7 @@ class ColumnChoice:
 
     def _candidates(self, field: str) -> list[str]:
         given = self._score if field == "score" and self._score else self._given.get(field)
-        usual = [field, "model"] if field == "system" else [field]
+        usual = [field, self._given.get("model", "model")] if field == "system" else [field]
         return [given, *usual] if given else usual
 
     def of(self, names: Collection[str]) -> dict[str, str]:
@@ -117,12 +117,21 @@ def no_outcome_error(
     if options:
         others = f" Other likely ones: {'; '.join(options[1:5])}." if options[1:] else ""
         remedy = f"If that is what the column means, add {options[0]}.{others}"
+        if others and not any(map(_says_what_it_holds, columns)):
+            remedy += (
+                " If each of these columns is a system, give the table one row for each system "
+                "and task instead, with the columns system, task_id and passed or score."
+            )
     else:
         remedy = "Name the one that has it, with --column passed=COLUMN or --column score=COLUMN."
     return InputError(
         f"{path}: has no outcome, since no column is named passed or score. "
         f"Its columns are {listed_names(filter(None, start.header))}. {remedy}"
     )
+
+
+def _says_what_it_holds(name: str) -> bool:
+    return bool(_OUTCOME_NAME.search(name) or _SCORE_NAME.search(name))
 
 
 def _flattened(
@@ -147,7 +156,7 @@ def _likely_options(columns: Mapping[str, list[str]]) -> list[str]:
         numbers = list(map(read_number, cells))
         if all(map(is_verdict, cells)) and not _SCORE_NAME.search(name):
             ranked.append((0 if _OUTCOME_NAME.search(name) else 2, f"passed={name}"))
-        elif None not in numbers and (_SCORE_NAME.search(name) or _OUTCOME_NAME.search(name)):
+        elif None not in numbers and _says_what_it_holds(name):
             ranked.append((1, f"score={name}"))
         elif all(map(is_verdict, cells)):
             ranked.append((1, f"passed={name}"))
