@@ -81,7 +81,8 @@ class Cohorts:
 
     def count(self, runs: Array) -> Array:
         """How many of these runs are in each cohort."""
-        return np.bincount(self.of_run[runs] + 1, minlength=len(self) + 1)[1:]
+        of_runs = self.of_run[where_true(runs) if runs.dtype == bool else runs]
+        return np.bincount(of_runs + 1, minlength=len(self) + 1)[1:]
 
 
 def labels_of(evidence: Evidence, name: str) -> Texts:

@@ -24,7 +24,7 @@ _MEDIAN_FROM_CLUSTERS = 6
 
 
 class _Linearised(NamedTuple):
-    """A number in each cohort, and what each observation adds to its error.
+    """A number in each cohort, and what each cluster or observation adds to its error.
 
     Two medians of the same tasks may split them alike by luck, and their errors then seem to
     cancel. `imagined` is the variance that one more task would add, if it fell on opposite sides.
@@ -59,7 +59,7 @@ class Ratio(Kind):
         return {name: float(term) for name, term in found.items() if term is not None}
 
     def estimates(self, sample: Sample, confidence: float) -> dict[str, IntervalEstimates]:
-        return {SCALAR: self._estimates(sample, 1.0, confidence)}
+        return {SCALAR: self._estimates(sample, None, confidence)}
 
     def balanced(
         self, sample: Sample, confidence: float
@@ -73,18 +73,16 @@ class Ratio(Kind):
         return [{} if math.isnan(value) else {SCALAR: (value, each)} for value, each in pairs]
 
     def _estimates(
-        self, sample: Sample, weights: Array | float, confidence: float
+        self, sample: Sample, weights: Array | None, confidence: float
     ) -> IntervalEstimates:
-        value, influence, imagined = self._linearised(sample, weights)
-        cohort = sample.cohort
-        if groups := cluster_groups(sample):
-            influence, cohort = groups.sum(influence), cohort[groups.member]
-        degrees = self._degrees(sample, groups)
+        groups = cluster_groups(sample)
+        value, influence, imagined = self._linearised(sample, weights, groups)
+        cohort, degrees = _cohorts_of(sample, groups), self._degrees(sample, groups)
         variance = _variance(influence, cohort, sample.cohorts) + imagined
         se = np.where(degrees > 0, np.sqrt(variance), np.nan)
         margin = intervals.t_quantiles(confidence, degrees) * se
         negative = (sample.values[0] < 0) & sample.values[1]
-        positive = (value > 0) & (sums(sample.cohort, negative, sample.cohorts) == 0)
+        positive = (value > 0) & (np.bincount(sample.cohort[negative], minlength=len(value)) == 0)
         bounds = bounds_around(value, margin, positive, degrees + 1)
         return IntervalEstimates(value, *bounds, se, ["delta method"] * sample.cohorts)
 
@@ -133,30 +131,36 @@ class Ratio(Kind):
             return list(map(Fraction, totals))
         return [Fraction(t, n) if n else None for t, n in zip(totals, term.sizes, strict=True)]
 
-    def _linearised(self, sample: Sample, weights: Array | float) -> _Linearised:
-        above, below = (self._linearised_term(sample, at, weights) for at in (0, 1))
+    def _linearised(
+        self, sample: Sample, weights: Array | None, clusters: Groups | None = None
+    ) -> _Linearised:
+        above, below = (self._linearised_term(sample, at, weights, clusters) for at in (0, 1))
         divisor = np.where(below.value == 0, np.nan, below.value)
-        value, cohort = above.value / divisor, sample.cohort
-        influence = above.influence
-        influence -= value.take(cohort) * below.influence
-        influence /= divisor.take(cohort)
+        value, cohort = above.value / divisor, _cohorts_of(sample, clusters)
+        influence = (above.influence - value[cohort] * below.influence) / divisor[cohort]
         imagined = (above.imagined + value**2 * below.imagined) / divisor**2
         return _Linearised(value, np.nan_to_num(influence, copy=False), imagined)
 
-    def _linearised_term(self, sample: Sample, at: int, weights: Array | float) -> _Linearised:
-        (values, included), cohort = sample.values[2 * at : 2 * at + 2], sample.cohort
+    def _linearised_term(
+        self, sample: Sample, at: int, weights: Array | None, clusters: Groups | None
+    ) -> _Linearised:
         if self._statistics[at] == "median":
-            return self._linearised_median(sample, at)
-        weighted = values * weights
-        weighted[~included] = 0
-        totals = sums(cohort, weighted, sample.cohorts)
-        none = np.zeros(sample.cohorts)
+            median = self._linearised_median(sample, at)
+            return median._replace(influence=_totals(np.nan_to_num(median.influence), clusters))
+        (values, included), cohort = (
+            sample.values[2 * at : 2 * at + 2],
+            _cohorts_of(sample, clusters),
+        )
+        shares = included if weights is None else included * weights
+        is_plain = weights is None and included.all()
+        totals = _totals(values if is_plain else np.where(included, values * shares, 0), clusters)
+        whole, none = sums(cohort, totals, sample.cohorts), np.zeros(sample.cohorts)
         if self._statistics[at] == "sum":
-            return _Linearised(totals, weighted, none)
-        size = sums(cohort, included * weights, sample.cohorts)
-        mean = quotient(totals, size)
-        influence = quotient(weighted - mean[cohort] * included * weights, size[cohort])
-        return _Linearised(mean, influence, none)
+            return _Linearised(whole, totals, none)
+        sizes = _totals(shares, clusters)
+        size = sums(cohort, sizes, sample.cohorts)
+        mean = quotient(whole, size)
+        return _Linearised(mean, quotient(totals - mean[cohort] * sizes, size[cohort]), none)
 
     def _linearised_median(self, sample: Sample, at: int) -> _Linearised:
         """Woodruff's way: the error of the share below the median, times the values' slope."""
@@ -175,15 +179,22 @@ class Ratio(Kind):
         degrees = []
         for at, statistic in enumerate(self._statistics):
             values, takes_part = sample.values[2 * at : 2 * at + 2]
-            cohort = sample.cohort
             if at == 1 and statistic != "median":  # such as the few tasks that were solved at all
                 takes_part = takes_part & (values != 0)
-            if clusters:
-                takes_part, cohort = clusters.sum(takes_part) > 0, cohort[clusters.member]
-            count = sums(cohort, takes_part, sample.cohorts)
+            takes_part = _totals(takes_part, clusters) > 0
+            count = sums(_cohorts_of(sample, clusters), takes_part, sample.cohorts)
             least = _MEDIAN_FROM_CLUSTERS if statistic == "median" else 2
             degrees.append(np.where(count >= least, count - 1, 0))
         return np.minimum(*degrees)
+
+
+def _totals(values: Array, clusters: Groups | None) -> Array:
+    """Of each cluster or, with none, of each observation."""
+    return clusters.sum(values) if clusters else values.astype(float)
+
+
+def _cohorts_of(sample: Sample, clusters: Groups | None) -> Array:
+    return sample.cohort[clusters.member] if clusters else sample.cohort
 
 
 def _common_weights(group: Sample, base: Sample, matching: Matching) -> list[Array]:
