@@ -36,6 +36,7 @@ def tables():
         ("CSV, 1,000,000 runs", MILLION, "runs.csv", 1, 1),
         ("Parquet, 1,000,000 runs", MILLION, "runs.parquet", 1, None),
         ("JSON Lines, 100,000 transcripts", "transcripts-100000", "runs.jsonl", 0.2, None),
+        ("JSON Lines, 1,000,000 runs", MILLION, "runs.jsonl", None, None),
         ("CSV, 10,000 runs", "table-10000", "runs.csv", None, None),
     ):
         others = table_peers(folder, file, time_target=time_target, memory_target=memory_target)
@@ -148,6 +149,8 @@ def reports():
     figures = Baseline("Matplotlib", script("campaign-300", "floors.py", "figures"), 2)
     yield Case("`report`, 300 runs", report, [figures])
     yield Case("`verify`, 300 runs", ours("campaign-300", "verify report"), [])
+    words = "report runs.csv --out-dir report --overwrite"
+    yield Case("`report`, 1,000,000 runs", ours(MILLION, words), [])
     words = "report runs.csv --define metrics.toml --out-dir report --overwrite"
     yield Case("`report` with 50 metrics of your own", ours("definitions-50", words), [])
 

@@ -50,10 +50,11 @@ def simulated_runs(count, seed=0):
 
 
 def table(count, folder):
-    """The same runs in two formats; a later evaluation; and a fifth of the runs, exported again."""
+    """The same runs in three formats; a later evaluation; and a fifth of the runs, exported again."""
     runs = simulated_runs(count)
     runs.to_csv(folder / "runs.csv", index=False)
     runs.to_parquet(folder / "runs.parquet")
+    runs.to_json(folder / "runs.jsonl", orient="records", lines=True)
     simulated_runs(count, seed=1).to_csv(folder / "later.csv", index=False)
     export = runs.sample(frac=0.2, random_state=0)[["run_id", "system", "passed"]]
     export.assign(reviewer="none").to_csv(folder / "export.csv", index=False)
