@@ -86,7 +86,7 @@ def open_page(chromium):
         contexts.append(context)
         page = context.new_page()
         page.set_default_timeout(20_000)
-        page.on("pageerror", problems.append)
+        page.on("pageerror", lambda error: problems.append(error))
         page.on("request", lambda sent: sent.url == address or problems.append(sent.url))
         page.goto(address)
         if printed:
