@@ -50,7 +50,7 @@ def simulated_runs(count, seed=0):
 
 
 def table(count, folder):
-    """The same runs in three formats; a later evaluation; and a fifth of the runs, exported again."""
+    """The same runs in three formats; a later evaluation; and a fifth of them, exported again."""
     runs = simulated_runs(count)
     runs.to_csv(folder / "runs.csv", index=False)
     runs.to_parquet(folder / "runs.parquet")
