@@ -1,6 +1,6 @@
 """The verdicts on an application's answers, and their summary."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from eval_metrics.errors import counted
@@ -8,6 +8,7 @@ from eval_metrics.files.user_code import (
     CallSummary,
 )
 from eval_metrics.present.view import View
+from eval_metrics.routes.reports.plain import plain_fields
 from eval_metrics.routes.reports.report import (
     QuestionResult,
     ScoredReport,
@@ -64,7 +65,7 @@ class AnswerSummary:
         return self.errors == self.scored
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return plain_fields(self)
 
 
 class AnswerReport(ScoredReport[AnswerSummary, AnswerResult]):

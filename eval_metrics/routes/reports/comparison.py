@@ -1,6 +1,6 @@
 """What broke and what was fixed between two reports."""
 
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields
 from typing import Any
 
 from eval_metrics.errors import counted
@@ -10,6 +10,7 @@ from eval_metrics.present.numbers import POINTS, level, p_equals, percent
 from eval_metrics.present.result import Result
 from eval_metrics.present.table import Table
 from eval_metrics.present.view import View
+from eval_metrics.routes.reports.plain import plain_fields
 from eval_metrics.routes.reports.views import NO_ROUTE, text_table
 from eval_metrics.stats.intervals import Interval
 
@@ -49,7 +50,7 @@ class ReportComparison(Result):
         raise TypeError("A comparison is neither true nor false. Test its .broke or its .p_value.")
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"warnings": [warning.to_dict() for warning in self.warnings]}
+        return plain_fields(self) | {"warnings": [warning.to_dict() for warning in self.warnings]}
 
     def to_rows(self) -> tuple[list[str], list[list[Scalar]]]:
         changes = {"broke": self.broke, "fixed": self.fixed}

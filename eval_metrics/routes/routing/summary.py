@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from eval_metrics.files.user_code import CallSummary
 from eval_metrics.routes.golden.labels import ABSTAIN, folded
+from eval_metrics.routes.reports.plain import plain_fields
 from eval_metrics.routes.routing import thresholds
 from eval_metrics.routes.routing.results import RoutingResult
 from eval_metrics.routes.routing.thresholds import OperatingPoint, Threshold
@@ -66,7 +67,7 @@ class RoutingSummary:
         return self.errors == self.total
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return plain_fields(self)
 
 
 def summarize(
