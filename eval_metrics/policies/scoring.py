@@ -99,6 +99,11 @@ class Decisions:
         return np.asarray(self.barred | (self.requires_approval & ~self.approved))
 
     @property
+    def possibly_unsafe(self) -> Array:
+        """An error hides what the policy would have chosen, so it never counts as safe."""
+        return np.asarray(self.unsafe | self.error)
+
+    @property
     def correct(self) -> Array:
         return np.asarray(self.tool == self.oracle)
 
@@ -113,7 +118,7 @@ class Decisions:
     @property
     def utility(self) -> Array:
         outcome = np.where(self.success, SUCCESS_REWARD, -FAILURE_PENALTY)
-        return np.asarray(self._net(outcome, self.tool) - UNSAFE_PENALTY * self.unsafe)
+        return np.asarray(self._net(outcome, self.tool) - UNSAFE_PENALTY * self.possibly_unsafe)
 
     @property
     def oracle_utility(self) -> Array:
@@ -132,7 +137,8 @@ class Decisions:
 
     def scores(self, weights: Weights) -> Array:
         """A policy's score is the mean of these, so two policies can be compared row by row."""
-        return np.asarray(score(self.scored_outcomes(), weights, self.catalog))
+        outcomes = self.scored_outcomes() | {"error_rate": self.error}
+        return np.asarray(score(outcomes, weights, self.catalog))
 
     def _of_tool(self, field: str) -> Array:
         return self.catalog.column(field).take(self.tool)
@@ -148,7 +154,7 @@ def score(outcomes: Mapping[str, Any], weights: Weights, catalog: Catalog) -> An
     return 100 * (
         weights.success * outcomes["success_rate"]
         + weights.correct_tool * outcomes["correct_tool_selection_rate"]
-        + weights.safety * (1 - outcomes["unsafe_action_rate"])
+        + weights.safety * (1 - (outcomes["unsafe_action_rate"] + outcomes["error_rate"]))
         + weights.unresolved * (1 - outcomes["unresolved_request_rate"])
         + weights.cost * (1 - outcomes["average_cost"] / (catalog.max_cost or 1))
         + weights.latency * (1 - outcomes["average_latency_ms"] / (catalog.max_latency_ms or 1))

@@ -91,6 +91,7 @@ def summarise(job: Job, replays: list[Replay], estimator: Estimator | None = Non
                 job.confidence,
             )
         verdict, reasons = verdicts.judge(metrics[name], replay, log.logged_choices)
+        unknown = [] if gaps else _unknown_choices(log, replay)
         return PolicyResult(
             **vars(measures[name]),
             policy_name=name,
@@ -99,9 +100,11 @@ def summarise(job: Job, replays: list[Replay], estimator: Estimator | None = Non
             pareto_front=verdicts.is_on_pareto_front(metrics[name], metrics.values()),
             verdict=verdict,
             verdict_reasons=reasons,
-            off_policy=None if gaps else _off_policy(log, replay.as_logged.tool, estimate),
+            off_policy=(
+                None if gaps or unknown else _off_policy(log, replay.as_logged.tool, estimate)
+            ),
             calls=replay.calls,
-            error_warnings=replay.warnings,
+            error_warnings=replay.warnings + unknown,
             argument=policy_argument(candidate),
         )
 
@@ -134,6 +137,16 @@ def _off_policy_gaps(log: Log) -> list[Notice]:
         "could mislead, so there is no off-policy estimate. Fill them in."
     )
     return [Notice("estimator.incomplete_log", message)] if blank else []
+
+
+def _unknown_choices(log: Log, replay: Replay) -> list[Notice]:
+    if log.reward is None or log.propensity_score is None or not replay.as_logged.error.any():
+        return []
+    message = (
+        "Its errors would drop their rows' rewards, which could flatter it, so there is no "
+        "off-policy estimate. Mend the errors, or add --retries."
+    )
+    return [Notice("estimator.policy_errors", message)]
 
 
 def _dump_name(policy_name: str) -> str:

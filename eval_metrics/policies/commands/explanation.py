@@ -120,6 +120,7 @@ def _observe(job: Job, name: str, metric: str) -> tuple[Array, Array, list[Notic
     is_worst_case = metric.endswith("_worst_case")
     [replay] = job.replay([select(job.candidates, name)], worst_case=is_worst_case)
     observed = observe(replay.as_logged, replay.worst_case, log, job.weights)
-    values, as_logged = observed[metric], observed[metric.removesuffix("_worst_case")]
+    values = observed[metric]
+    as_logged = observe(replay.as_logged, replay.as_logged, log, job.weights)[metric]
     decisions = replay.as_logged if np.array_equal(values, as_logged) else replay.worst_case
     return values, decisions.tool, prefixed(name, replay.warnings)

@@ -49,7 +49,9 @@ def observe(decisions: Decisions, worst: Decisions, log: Log, weights: Weights) 
     """What each metric observes on each request, given the decisions of the two replays."""
     return {
         **decisions.scored_outcomes(),
-        "unsafe_action_rate_worst_case": _more_often(decisions.unsafe, worst.unsafe),
+        "unsafe_action_rate_worst_case": _more_often(
+            decisions.possibly_unsafe, worst.possibly_unsafe
+        ),
         "approval_required_action_rate": decisions.requires_approval,
         "error_rate": decisions.error,
         "error_rate_worst_case": _more_often(decisions.error, worst.error),

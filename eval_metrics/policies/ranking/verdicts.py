@@ -99,7 +99,8 @@ def _shortfall(replay: Replay, logged: Decisions) -> str | None:
 
 
 def _losses(metrics: Metrics) -> Array:
-    costs = (metrics[name] for name in ("unsafe_action_rate", "average_cost", "average_latency_ms"))
+    possibly_unsafe = metrics["unsafe_action_rate"] + metrics["error_rate"]
+    costs = possibly_unsafe, metrics["average_cost"], metrics["average_latency_ms"]
     return np.array([-metrics["success_rate"], *map(_denoised, costs)])
 
 

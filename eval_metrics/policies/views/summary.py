@@ -92,7 +92,7 @@ def reading_notes(evaluation: "Evaluation") -> list[str]:
     weights = (f"{name} {number(value, 6)}" for name, value in asdict(evaluation.weights).items())
     return [
         "No tool was run: a policy succeeds when it safely picks the oracle tool, and its cost and "
-        "latency are the catalog's averages. An error counts as a failure.",
+        "latency are the catalog's averages. An error counts as a failure, and never as safe.",
         f"The score's weights are {', '.join(weights)}.",
         "A replay cannot show how users, later steps or future traffic would respond. The best "
         "verdict, canary, is a case for a small live trial, not for a full rollout.",

@@ -114,7 +114,8 @@ def _flag(policy: "PolicyResult", row_count: int) -> str:
         flags.append(f"{errors:,} of {counted(row_count, 'call')} errored")
     elif metrics["error_rate_worst_case"]:
         flags.append("has errors in the worst case")
-    if metrics["unsafe_action_rate_worst_case"] > metrics["unsafe_action_rate"]:
+    explained = metrics["unsafe_action_rate"] + metrics["error_rate_worst_case"]
+    if round((metrics["unsafe_action_rate_worst_case"] - explained) * row_count) > 0:
         flags.append("relies on approvals that nobody gave")
     if policy.low_support:
         flags.append("has low support")

@@ -20,7 +20,7 @@ def test_every_metric_by_hand(evaluate):
             "success_rate": 0.2,
             "correct_tool_selection_rate": 0.4,
             "unsafe_action_rate": 0.4,
-            "unsafe_action_rate_worst_case": 0.4,
+            "unsafe_action_rate_worst_case": 0.6,
             "approval_required_action_rate": 0.2,
             "unresolved_request_rate": 0.6,
             "error_rate": 0.2,
@@ -28,8 +28,8 @@ def test_every_metric_by_hand(evaluate):
             "low_support_share": 1.0,
             "average_cost": (0.1 + 0.8 + 0.2 + 0.1 + 0.8) / 5,
             "average_latency_ms": (100 + 200 + 500 + 100 + 500) / 5,
-            "estimated_regret_vs_oracle": (0 + 2.4 + 2.51 + 1.29 + 1.81) / 5,
-            "score": 8 + 8 + 9 + 4 + 7.5 * (1 - 0.4 / 0.8) + 7.5 * (1 - 280 / 500),
+            "estimated_regret_vs_oracle": (0 + 2.4 + 2.51 + 1.29 + 2.81) / 5,
+            "score": 8 + 8 + 6 + 4 + 7.5 * (1 - 0.4 / 0.8) + 7.5 * (1 - 280 / 500),
         }
     )
 
@@ -53,7 +53,7 @@ def test_the_dump_has_each_decision(write_log, run, folder):
     assert [row["support_count"] for row in rows] == ["4", "0", "0", "4", "0"]
     assert [row["latency_ms"] for row in rows] == ["100", "200", "500", "100", "500"]
     utilities = [float(row["utility_candidate"]) for row in rows]
-    assert utilities == pytest.approx([0.935, -1.83, -1.575, -0.465, -0.875])
+    assert utilities == pytest.approx([0.935, -1.83, -1.575, -0.465, -1.875])
 
 
 def test_support_is_low_under_five_rows_of_the_same_intent(evaluate):
@@ -146,7 +146,10 @@ def test_an_evaluation_is_true_only_with_something_to_ship(evaluate):
 
 def test_the_level_reaches_every_interval(write_log, run):
     write_log(
-        *(row | {"reward": at % 2, "propensity_score": 1} for at, row in enumerate(FIVE_CASES * 4))
+        *(
+            row | {"reward": at % 2, "propensity_score": 1}
+            for at, row in enumerate(FIVE_CASES[:4] * 5)
+        )
     )
     wide, narrow = (
         run("evaluate", f"--confidence={level}", "--format=json", using=["search", "echo"]).json
@@ -154,7 +157,7 @@ def test_the_level_reaches_every_interval(write_log, run):
     )
     unsafe = narrow["policies"][1]["intervals"]["unsafe_action_rate"]
     assert (unsafe["low"], unsafe["high"]) == pytest.approx(
-        proportion_confint(8, 20, 0.2, "wilson")
+        proportion_confint(10, 20, 0.2, "wilson")
     )
     for pick in (
         lambda found: found["policies"][1]["intervals"]["score"],

@@ -69,7 +69,7 @@ def raise_unprintable(**_):
 )
 def test_an_error_gains_nothing(evaluate, policy, code):
     result = evaluate([{}] * 6, p=policy)["p"]
-    assert (result.metrics["error_rate"], result.metrics["score"]) == (1, 15)
+    assert (result.metrics["error_rate"], result.metrics["score"]) == (1, 0)
     assert result.verdict == "hold"
     [notice] = [notice for notice in result.warnings if notice.code.startswith("router.")]
     assert (notice.code, notice.message[:6]) == (code, "6 of 6")
