@@ -9,6 +9,8 @@ from contextlib import suppress
 from typing import Any
 
 _CLEAN_UP_SECONDS = 1.0
+# With asyncio's few threads, calls that hang in `to_thread` would make the rest time out too.
+_MOST_THREADS = 4096
 # A client outlives one evaluation, and its connections are tied to the loop that opened them.
 _kept = threading.local()
 
@@ -17,6 +19,7 @@ def run_on_loop(work: Awaitable[Any]) -> Any:
     """Wait for the work, whether or not the caller is inside a running loop, as a notebook is."""
     if not hasattr(_kept, "loop"):
         _kept.loop = asyncio.new_event_loop()
+        _kept.loop.set_default_executor(ThreadPoolExecutor(_MOST_THREADS))
         weakref.finalize(threading.current_thread(), _kept.loop.close)
     loop: asyncio.AbstractEventLoop = _kept.loop
     task = asyncio.ensure_future(work, loop=loop)

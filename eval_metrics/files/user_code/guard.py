@@ -7,6 +7,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
+from eval_metrics.files.user_code.stragglers import silenced_stragglers, watch_streams
+
 _lock = threading.Lock()
 # The process has one standard output, so evaluations that overlap share one diversion.
 _shown: list[bool] = []
@@ -31,6 +33,7 @@ class _Output:
         # A stream of its own, which the code may wrap, close or give to a logging handler.
         stream = open(2, "w", buffering=1, errors="backslashreplace", closefd=False)  # noqa: SIM115
         sys.stdout = sys.stderr = stream
+        watch_streams()
         logging.disable(self._disabled_level if show else sys.maxsize)
 
     def restore(self) -> None:
@@ -48,6 +51,12 @@ def diverted_output(*, show: bool) -> Iterator[None]:
 
     The descriptors are diverted too, which catches child processes and native libraries.
     """
+    with silenced_stragglers(show=show), _diverted(show=show):
+        yield
+
+
+@contextmanager
+def _diverted(*, show: bool) -> Iterator[None]:
     with _lock:
         if not _shown:
             _original.append(_Output())

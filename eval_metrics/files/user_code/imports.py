@@ -9,10 +9,13 @@ import importlib
 import os
 import sys
 import threading
-from collections.abc import Iterable
-from importlib.machinery import PathFinder
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from pathlib import Path
 from types import ModuleType
 from typing import ClassVar
+
+from eval_metrics.files.user_code.checkout import Checkout, is_users
 
 _NEVER_HIDDEN = sys.stdlib_module_names | {"__main__", "eval_metrics"}
 
@@ -23,9 +26,12 @@ class ImportScope:
     _turn: ClassVar[threading.Condition] = threading.Condition()
     _in_force: ClassVar["ImportScope | None"] = None
 
-    def __init__(self, folders: Iterable[str]) -> None:
-        self.folders = list(dict.fromkeys(folders))
-        self.home = self.folders[0]
+    def __init__(self, file: Path | None, here: str) -> None:
+        self.checkout = Checkout(file, Path(here))
+        self.folders = list(dict.fromkeys([*map(str, self.checkout.roots), here]))
+        # The working folder may be another checkout, so it comes after all of this one.
+        self._last_resort = None if Path(here) in self.checkout.roots else here
+        self._found: set[str] = set()
         self.modules: dict[str, ModuleType] = {}
         self._versions: dict[str, tuple[int, int] | None] = {}
         self._users = 0
@@ -57,25 +63,46 @@ class ImportScope:
         """Whether a file has been edited since it was imported."""
         return any(_version(file) != version for file, version in list(self._versions.items()))
 
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: object = None
+    ) -> ModuleSpec | None:
+        """Python asks this first for each import, so no editable install gets ahead of it."""
+        if path is not None or name in _NEVER_HIDDEN:
+            return None
+        others = (finder for finder in sys.meta_path if finder is not self)
+        specs = (one.find_spec(name, None) for one in others if hasattr(one, "find_spec"))
+        own = {*self.folders, *self._added()} - {self._last_resort}
+        folders = [Path(os.path.realpath(entry)) for entry in sys.path if entry in own]
+        if spec := self.checkout.find(name, folders, next(filter(None, specs), None)):
+            self._found.add(name)
+        return spec
+
+    def _added(self) -> list[str]:
+        """The folders that the code has added, as scripts do to find their project's root."""
+        known = {*self._outer_path, *self.folders}
+        return [entry for entry in sys.path if entry not in known]
+
     def _install(self) -> None:
         importlib.invalidate_caches()
+        self._outer_path = sys.path.copy()
+        sys.path[:0] = self.folders
         hidden = {name for name in self._names_on_offer() if self._has_other(name)}
         self._hidden = _take_modules(hidden | {_top_level(name) for name in self.modules})
-        self._outer_names, self._outer_path = set(sys.modules), sys.path.copy()
+        self._outer_names = set(sys.modules)
         sys.modules.update(self.modules)
-        sys.path[:0] = self.folders
+        sys.meta_path.insert(0, self)
         # Cached bytecode would hide an edit that keeps a file's size and falls in the same second.
         self._outer_caching, sys.dont_write_bytecode = sys.dont_write_bytecode, True
 
     def _uninstall(self) -> None:
-        # The code may have added folders of its own, as scripts do to find their project's root.
-        added = [entry for entry in sys.path if entry not in self._outer_path]
-        self.folders = list(dict.fromkeys(map(os.path.realpath, added + self.folders)))
+        sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
+        self.folders = list(dict.fromkeys(map(os.path.realpath, self._added() + self.folders)))
         sys.path[:], sys.dont_write_bytecode = self._outer_path, self._outer_caching
+        known = {*self.modules, *self._found}
         own = {
             name
             for name in set(sys.modules) - self._outer_names
-            if "." not in name and (name in self.modules or self._is_own(sys.modules[name]))
+            if "." not in name and (name in known or self._is_own(sys.modules[name]))
         }
         self.modules = _take_modules(own)
         sys.modules.update(self._hidden)
@@ -84,18 +111,26 @@ class ImportScope:
                 self._versions[file] = _version(file)
 
     def _names_on_offer(self) -> set[str]:
-        """The imported modules that have the name of something in the folders."""
-        entries = [name for folder in self.folders for name in _entries(folder)]
-        return ({name.partition(".")[0] for name in entries} & set(sys.modules)) - _NEVER_HIDDEN
+        """The imported modules that are users' code, or have the name of something nearby."""
+        folders = {*self.folders, *map(str, self.checkout.nearby)}
+        nearby = {_top_level(name) for folder in folders for name in _entries(folder)}
+        return {
+            name
+            for name in set(map(_top_level, list(sys.modules))) - _NEVER_HIDDEN
+            if name in sys.modules and (name in nearby or _may_be_users(sys.modules[name]))
+        }
 
     def _has_other(self, name: str) -> bool:
         """Whether the folders have another module of this name than the one that is imported."""
-        spec, imported = PathFinder.find_spec(name, self.folders), source_file(sys.modules[name])
+        imported = source_file(sys.modules[name])
+        if own := self.find_spec(name):
+            return own.origin is None or not _is_same_file(imported, own.origin)
+        spec = PathFinder.find_spec(name, self.folders)
         if spec is None:
             return False
         if spec.origin is None:  # a folder with no __init__.py yields to any proper package
             return imported is None
-        return imported is None or os.path.realpath(imported) != os.path.realpath(spec.origin)
+        return not _is_same_file(imported, spec.origin)
 
     def _is_own(self, module: ModuleType) -> bool:
         attributes = getattr(module, "__dict__", {})
@@ -110,6 +145,15 @@ def source_file(module: object) -> str | None:
     # Not getattr, which would set a lazy module loading.
     file = getattr(module, "__dict__", {}).get("__file__")
     return file if isinstance(file, str) else None
+
+
+def _may_be_users(module: object) -> bool:
+    file = source_file(module)
+    return is_users(file) if file else "__path__" in getattr(module, "__dict__", {})
+
+
+def _is_same_file(file: str | None, other: str) -> bool:
+    return file is not None and os.path.realpath(file) == os.path.realpath(other)
 
 
 def _top_level(name: str) -> str:

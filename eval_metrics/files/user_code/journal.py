@@ -5,7 +5,6 @@ Each line is JSON. The first is `{"journal": 1}`. Each later one has `calls`, wh
 """
 
 import hashlib
-import inspect
 import json
 import os
 import sys
@@ -13,10 +12,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
 from eval_metrics.errors import InputError
+from eval_metrics.files.user_code.checkout import is_users
 from eval_metrics.files.user_code.imports import source_file
 from eval_metrics.files.user_code.loading import Code
 from eval_metrics.files.user_code.usage import Usage
@@ -26,8 +25,6 @@ from eval_metrics.files.writer import OutputFile, encoded
 Entry = tuple[Any, float | None, Usage | None]
 
 _HEADER = b'{"journal": 1}\n'
-_INSTALLED = (sys.prefix, sys.base_prefix, str(Path(__file__).parents[2]))
-_NOT_USERS_CODE = tuple(folder + os.sep for folder in _INSTALLED)
 
 
 @dataclass(frozen=True)
@@ -48,25 +45,6 @@ class FinishedRun:
 
 def digest(text: str | bytes) -> str:
     return hashlib.blake2b(encoded(text), digest_size=12).hexdigest()
-
-
-def identity(code: Code) -> str:
-    """What tells this code from other code, as far as its source files do not."""
-    if code.spec:
-        return f"{code.file}:{code.spec.rpartition(':')[2]}"
-    target = getattr(code.target, "func", code.target)
-    owner = target if inspect.isroutine(target) or inspect.isclass(target) else type(target)
-    members = vars(owner).values() if inspect.isclass(owner) else [owner]
-    bodies = [_body(member.__code__) for member in members if hasattr(member, "__code__")]
-    return repr((getattr(owner, "__module__", ""), owner.__qualname__, bodies))
-
-
-def _body(program: CodeType) -> object:
-    constants = [
-        _body(value) if isinstance(value, CodeType) else value for value in program.co_consts
-    ]
-    ordered = [sorted(map(repr, one)) if isinstance(one, frozenset) else one for one in constants]
-    return program.co_code, program.co_names, ordered
 
 
 class Journal:
@@ -111,11 +89,11 @@ class Journal:
         if look == self._last_look:
             return
         self._last_look = look
-        files = {file for file in map(source_file, list(sys.modules.values())) if _is_users(file)}
+        files = {file for file in map(source_file, list(sys.modules.values())) if is_users(file)}
         for code in codes:
             files.add(code.file)
             files.update(map(source_file, code.scope.modules.values() if code.scope else ()))
-        # The main script is left out, since it is edited to ask for the resumption.
+        # The main script is edited to ask for the resumption. Its code has a fingerprint instead.
         files.discard(source_file(sys.modules.get("__main__")))
         new = {file: _file_digest(file) for file in files if file and file not in self.files}
         self.files |= new
@@ -147,10 +125,6 @@ class Journal:
             return False
         with self.path.open("rb") as file:
             return file.read(len(_HEADER)) == _HEADER
-
-
-def _is_users(file: str | None) -> bool:
-    return file is not None and not file.startswith(_NOT_USERS_CODE) and "-packages" not in file
 
 
 def _file_digest(file: str) -> str:

@@ -156,7 +156,7 @@ class _CallThread:
     def stop(self) -> None:
         self._requests.put(None)
         if self._busy:
-            # Left to run on, the call could print its question after output is no longer diverted.
+            # Left to run on, the call could go on spending, or write past the streams' silence.
             # This raises SystemExit in it as soon as whatever it is waiting for returns.
             ctypes.pythonapi.PyThreadState_SetAsyncExc(
                 ctypes.c_ulong(self._thread.ident or 0), ctypes.py_object(SystemExit)

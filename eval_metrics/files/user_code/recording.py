@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from eval_metrics.files.user_code.calls import Calls, Step
-from eval_metrics.files.user_code.journal import Entry, Journal, digest, identity
+from eval_metrics.files.user_code.identity import note_state
+from eval_metrics.files.user_code.journal import Entry, Journal, digest
 from eval_metrics.files.writer import writing
 
 # Past this many calls, quick ones are saved together: to make them again costs less than to
@@ -27,7 +28,7 @@ class Recording:
         self.restored = 0
         self._journal = journal
         self._codes = [step.code for step in steps]
-        self.prefix = digest(repr([name, *map(identity, self._codes)]))
+        self.prefix = digest(repr([name, *(code.identity for code in self._codes)]))
         self._content = key
         self._saved: set[int] = set()
         self._waiting: list[int] = []
@@ -54,6 +55,11 @@ class Recording:
 
     def note_sources(self) -> None:
         self._journal.note_sources(self._codes)
+
+    def note_states(self) -> None:
+        for code in self._codes:
+            if code.fingerprint:
+                note_state(code.target, code.fingerprint)
 
     def record(self, at: int) -> None:
         """Save a call that has just finished, unless it failed."""

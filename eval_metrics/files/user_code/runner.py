@@ -72,6 +72,8 @@ class Runner:
                         recording.save()
             finally:
                 self._journal.close(remove=complete)
+            for recording in self._recordings:
+                recording.note_states()
         if interrupted:
             raise Interrupted(self._farewell(), (*self._signals, signal.SIGINT)[0]) from None
 
