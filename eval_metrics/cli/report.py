@@ -65,8 +65,10 @@ def report(
             progress=progress,
         )
     show_notices(result.warnings)
+    is_explained = layout or not (result.tables or result.figures)
     for name, reason in result.skipped.items():
-        say("skipped", f"{name}: {reason}")
+        if is_explained or name not in result.inapplicable:
+            say("skipped", f"{name}: {reason}")
     _announce(result, "run")
 
 

@@ -24,7 +24,8 @@ class NumberFormat:
     A value is multiplied by `scale`, rounded to `decimals` and followed by `suffix`. It gets more
     decimals rather than be mistaken for 0, or for `whole`, which is 100 for a percentage.
     If the format `adapts`, a value that is small for its column keeps three significant digits,
-    and the bounds of a narrow interval get the decimals that tell them apart.
+    and the bounds of a narrow interval get the decimals that tell them apart. If it also
+    `trims`, a value takes no fourth decimal beyond its three significant digits.
     """
 
     decimals: int
@@ -32,6 +33,7 @@ class NumberFormat:
     suffix: str = ""
     whole: int | None = None
     adapts: bool = False
+    trims: bool = False
 
     @classmethod
     def fitting(cls, values: Iterable[float | None], scale: float = 1) -> "NumberFormat":
@@ -80,6 +82,9 @@ class NumberFormat:
         size = abs(value or 0) or max(abs(low or 0), abs(high or 0))
         if size and _decimals_for(_exact(size, self.scale), 2) > decimals:
             decimals = _decimals_for(_exact(size, self.scale), _SIGNIFICANT)
+        elif size and self.trims:
+            needed = _decimals_for(_exact(size, self.scale), _SIGNIFICANT)
+            decimals = min(decimals, max(needed, _SIGNIFICANT))
         if low is not None and high is not None and not math.isclose(low, high):
             decimals = max(decimals, _decimals_for(_exact(high - low, self.scale), 1))
         return replace(self, decimals=decimals)

@@ -14,7 +14,8 @@ _SUPERSCRIPTS = str.maketrans("abcdefghijklmnop", "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲ�
 class Cell:
     """One place in a table. Each character of `marks` points to a footnote.
 
-    `link` is the address, on a web page, of what lies behind the number or explains a null.
+    `link` is the address, on a web page, of what lies behind the number or explains a null. A cell
+    that `warns` is tinted there.
     """
 
     text: str
@@ -23,6 +24,7 @@ class Cell:
     emphasis: Literal["", "best", "tied"] = ""
     sort_value: float | None = None
     link: str = ""
+    warns: bool = False
 
     def __str__(self) -> str:
         return f"{self.text}{raised(self.marks)} {self.interval}".strip()

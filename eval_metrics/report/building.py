@@ -29,7 +29,10 @@ _DEMO_REPORT = "report"
 
 @dataclass(frozen=True)
 class Report:
-    """A report that was written. `skipped` gives the reason for each item that it lacks."""
+    """A report that was written. `skipped` gives the reason for each item that it lacks.
+
+    `inapplicable` names those of them that are about a field which the inputs lack or do not vary.
+    """
 
     folder: Path
     runs: int
@@ -37,6 +40,7 @@ class Report:
     figures: list[str]
     skipped: dict[str, str]
     warnings: list[Notice]
+    inapplicable: set[str]
 
 
 def build(
@@ -107,7 +111,8 @@ def _make(
         for kind in (TABLE, FIGURE)
     )
     warnings = [*contents.warnings, *_font_notices(files, undrawn)]
-    return Report(folder, contents.runs, tables, figures, contents.skipped, warnings), files
+    skipped, inapplicable = contents.skipped, contents.inapplicable
+    return Report(folder, contents.runs, tables, figures, skipped, warnings, inapplicable), files
 
 
 def _font_notices(files: dict[str, bytes], undrawn: set[str]) -> list[Notice]:

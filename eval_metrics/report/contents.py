@@ -12,7 +12,7 @@ from eval_metrics.errors import listed
 from eval_metrics.files.documents import read_toml
 from eval_metrics.files.section import Section
 from eval_metrics.notices import Notice
-from eval_metrics.report.exhibits.exhibit import CannotFillError, Exhibit
+from eval_metrics.report.exhibits.exhibit import CannotFillError, Exhibit, NotApplicableError
 from eval_metrics.report.filling.fitting import fields_to_read
 from eval_metrics.report.filling.items import fill
 from eval_metrics.report.filling.placeholders import columns_to_read
@@ -29,7 +29,7 @@ class Contents:
     """What a report holds.
 
     `document` is the layout as it was written. `filled` and `skipped` go by the item's name, and
-    `digests` notes what was read.
+    `inapplicable` names the skipped items that are for other data. `digests` notes what was read.
     """
 
     document: Section
@@ -39,6 +39,7 @@ class Contents:
     runs_filter: str | None
     filled: dict[str, list[Exhibit]]
     skipped: dict[str, str]
+    inapplicable: set[str]
     warnings: list[Notice]
     digests: Digests
 
@@ -48,16 +49,23 @@ class Contents:
 
     @property
     def findings(self) -> list[str]:
-        """The answer: who leads in the first ranked item, then the first differences."""
-        ranked: list[list[str]] = []
-        compared: list[list[str]] = []
-        for parts in self.filled.values():
-            if found := [finding for exhibit in parts for finding in exhibit.findings]:
-                (ranked if parts[0].item.baseline is None else compared).append(found)
-        answer = ranked[0][:_MOST_FINDINGS] if ranked else []
-        if ranked and (more := len(ranked[0]) - len(answer)):
+        """The answer: who leads in the first ranked item, and the first differences beside it."""
+        items = [
+            found for parts in self.filled.values() if (found := [e for e in parts if e.findings])
+        ]
+        ranked = next((parts for parts in items if parts[0].item.baseline is None), [])
+        compared = next((parts for parts in items if parts[0].item.baseline is not None), [])
+        told = ranked[:_MOST_FINDINGS]
+        places = [exhibit.place for exhibit in told]
+        chosen = [exhibit for exhibit in compared if exhibit.place in places][:1] or compared[:1]
+        for exhibit in chosen:
+            told.insert(
+                places.index(exhibit.place) + 1 if exhibit.place in places else len(told), exhibit
+            )
+        answer = [finding for exhibit in told for finding in exhibit.findings]
+        if more := len(ranked[_MOST_FINDINGS:]):
             answer.append(f"The tables give the answer for {more:,} more.")
-        return answer + compared[0][:1] if compared else answer
+        return answer
 
 
 def compute(
@@ -84,16 +92,27 @@ def compute(
     document, layout = documents[study.evidence.pack], layouts[study.evidence.pack]
     selected, filter_notices = study.select(condition)
 
-    filled, skipped = {}, {}
+    filled, skipped, inapplicable = {}, {}, set()
     for item in layout.items:
         try:
             filled[item.name] = fill(study, item, layout)
         except CannotFillError as reason:
             skipped[item.name] = str(reason)
+            if isinstance(reason, NotApplicableError):
+                inapplicable.add(item.name)
     warnings = _warnings([*study.evidence.notices, *filter_notices], filled)
     runs = int(study.cohorts(selected).sizes.sum())
     contents = Contents(
-        document, layout, study, runs, sources.runs_filter, filled, skipped, warnings, digests
+        document,
+        layout,
+        study,
+        runs,
+        sources.runs_filter,
+        filled,
+        skipped,
+        inapplicable,
+        warnings,
+        digests,
     )
     _check_names(contents.exhibits)
     return contents

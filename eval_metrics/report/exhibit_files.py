@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from eval_metrics.engine.study import OnProgress
-from eval_metrics.present.latex import figure_latex, table_latex
+from eval_metrics.present.latex import figure_latex, inputs_latex, table_latex
 from eval_metrics.present.markdown import markdown_text, table_markdown
 from eval_metrics.present.table import Table
 from eval_metrics.report.exhibits.exhibit import Exhibit
@@ -26,7 +26,8 @@ def text_files(exhibits: Sequence[Exhibit]) -> dict[str, str]:
             files[f"{exhibit.stem}.tex"] = figure_latex(
                 exhibit.caption, exhibit.name, full_width=exhibit.item.full_width
             )
-    return files | {"numbers.tex": macros(exhibits)}
+    everything = inputs_latex([exhibit.stem for exhibit in exhibits])
+    return files | {"numbers.tex": macros(exhibits), "all.tex": everything}
 
 
 def pictures(

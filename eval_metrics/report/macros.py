@@ -24,14 +24,30 @@ def macros(exhibits: Sequence[Exhibit]) -> str:
     lines = []
     for exhibit in exhibits:
         numbers = dict(pair for entry in exhibit.entries for pair in _numbers(exhibit, entry))
+        remarks = dict(_remarks(exhibit))
         lines.append(f"% {exhibit.stem}{', of synthetic data' if exhibit.synthetic else ''}\n")
-        lines += (f"\\DefineEvalMetric{{{key}}}{{{text}}}\n" for key, text in numbers.items())
+        lines += (
+            f"\\DefineEvalMetric{{{key}}}{{{text}}}{remarks.get(key, '')}\n"
+            for key, text in numbers.items()
+        )
     return _PREAMBLE + "".join(lines)
 
 
-def _numbers(exhibit: Exhibit, entry: Entry) -> Iterator[tuple[str, str]]:
+def _remarks(exhibit: Exhibit) -> Iterator[tuple[str, str]]:
+    """A mark would be printed in the middle of a sentence, so the author gets a comment."""
+    for entry in exhibit.entries:
+        if entry.behind and entry.is_partial:
+            key = f"{_group(exhibit, entry)}/{entry.column.name}"
+            yield key, f"% from only {entry.behind.runs} of {entry.cohort.runs} runs"
+
+
+def _group(exhibit: Exhibit, entry: Entry) -> str:
     values = entry.key(exhibit.item.key_fields(exhibit.item.panels[entry.panel]))
-    group = "/".join([exhibit.name, *map(_spelt, values)])
+    return "/".join([exhibit.name, *map(_spelt, values)])
+
+
+def _numbers(exhibit: Exhibit, entry: Entry) -> Iterator[tuple[str, str]]:
+    group = _group(exhibit, entry)
     key, quantity, compared = (
         f"{group}/{entry.column.name}",
         exhibit.quantity(entry),

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from statistics import median
 
 PERCENT, RATE = "%", "rate"
+# Below this, a value in seconds has too many zeros to read.
+_SMALL = 0.01
 
 # The size of each unit, in the smallest of those that measure the same thing.
 _FAMILIES = {
@@ -28,13 +30,16 @@ def alternatives(unit: str) -> list[str]:
 
 
 def readable_unit(unit: str, values: Sequence[float]) -> str:
-    """Rates become percentages. Nanoseconds and bytes grow until the typical value is short."""
+    """Rates become percentages. Other units change until the typical value is short."""
     if unit == RATE:
         return PERCENT
     sizes = _sizes(unit)
-    if sizes[unit] > 1 or not any(values):
+    if not any(values):
         return unit
     typical = median(abs(value) for value in values if value)
+    if sizes[unit] > 1 and typical >= _SMALL:
+        return unit
+    typical *= sizes[unit]
     return [name for name, size in sizes.items() if size <= min(max(typical, 1), 10**9)][-1]
 
 

@@ -109,3 +109,10 @@ def test_the_notebook_view_has_no_script_and_spells_out_control_characters():
 
 def test_an_address_can_hold_its_file():
     assert data_address(b"a,b", "csv") == "data:text/csv;base64,YSxi"
+
+
+def test_every_printed_page_has_the_headings(show):
+    table = Table.of(["Name", "Attempts"], [[f"row {at}", at] for at in range(200)])
+    pages = printed_text(show(View("t", tables=[table]))).split("\f")
+    assert [("Attempts" in each) for each in pages if "row" in each] == [True] * (len(pages) - 1)
+    assert len(pages) > 3

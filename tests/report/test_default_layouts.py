@@ -44,11 +44,13 @@ def test_several_systems_get_a_leaderboard_and_what_goes_with_it(project):
     assert report.figures == ["quality", "cost", "reliability"]
     assert list(map(values, rows_of("leaderboard"))) == [
         ["System", "Rank", "n", "Success (%)", "pass@3 (%)", "pass^3 (%)", "Cost per run (USD)"],
-        ["large", "1", "90", "**93**", "**100**", "**80**", "0.5000"],
+        ["large", "1", "90", "**93**", "**100**", "**80**", "0.500"],
         ["small", "2–3", "90", "33", "50", "0", "**0.0355**"],
-        ["waste", "2–3", "90", "31", "47", "0", "0.9000"],
+        ["waste", "2–3", "90", "31", "47", "0", "0.900"],
     ]
-    assert "From 270 runs of 30 sampled tasks." in text("out/tables/leaderboard.tex")
+    assert "From 270 runs of 30 tasks, with intervals for tasks like these." in text(
+        "out/tables/leaderboard.tex"
+    )
     assert "{leaderboard/small/rank}{2--3}" in text("out/numbers.tex")
     assert "large leads, with success 93%" in text("out/index.html")
     assert "Success, against large: shown worse for small, waste." in text("out/index.html")

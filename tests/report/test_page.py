@@ -112,7 +112,8 @@ def test_what_undermines_the_answer_is_at_the_top_with_its_rows_marked(report, o
     caveats = page.locator(".caveats")
     assert caveats.bounding_box()["y"] < 400
     assert all(each in caveats.inner_text() for each in ("synthetic", "1 run errored", "'lost'"))
-    assert page.locator(".flagged th").all_inner_texts() == ["lean\nHas 1 errored run."]
+    assert row(page, "lean").locator("[data-warns]").all_inner_texts() == ["1"]
+    assert row(page, "full_loom").locator("[data-warns]").count() == 0
 
 
 def test_each_exhibit_links_to_its_files_and_defines_its_terms(report, open_page):
@@ -191,3 +192,17 @@ def test_a_browser_cuts_no_text_off_a_figure_whatever_fonts_it_has(report, open_
       const drawn = document.querySelector("g").getBoundingClientRect();
       return drawn.left >= frame.left - 1 && drawn.right <= frame.right + 1;
     }""")
+
+
+def test_pass_at_k_is_defined_once_under_its_figure(cli, project, open_page):
+    rows = (f"a,t{task},{trial < task}" for task in range(4) for trial in range(3))
+    Path("results.csv").write_text("\n".join(["system,task_id,passed", *rows]))
+    cli("report", "results.csv", "--out-dir", "out")
+    terms = open_page(PAGE).locator("#figure-reliability > .terms")
+    assert terms.locator("dt").all_inner_texts() == ["pass@k", "pass^k"]
+    assert "at least one of k trials" in terms.inner_text()
+
+
+def test_the_demo_opens_with_one_experiment_after_the_other(demo_folder, open_page):
+    sentences = open_page(demo_folder / "report/index.html").locator(".answer p").all_inner_texts()
+    assert [each[:5] for each in sentences] == ["In E1", "In E1", "In E4"]

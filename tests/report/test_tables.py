@@ -26,7 +26,7 @@ def test_a_cell_is_the_same_in_every_format(report):
 
 def test_a_difference_is_from_the_baseline(report):
     report(TABLE + 'baseline = "full_loom"\ndigits = 1\nintervals = false')
-    assert "| lean | 8/4 | 12.5 | 75.0 | −62.5 |" in text("out/tables/t.md")
+    assert "| lean | 8 vs 4 | 12.5 | 75.0 | −62.5 |" in text("out/tables/t.md")
     assert r"{t/lean/TaskSuccessRate}{\ensuremath{-}62.5\,pp}" in text("out/numbers.tex")
 
 

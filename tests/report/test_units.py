@@ -13,6 +13,9 @@ from eval_metrics.report.units import readable_unit
         ("ns", [], "ns"),
         ("B/s", [2.9e8], "MB/s"),
         ("s", [4000], "s"),
+        ("s", [0.5], "s"),
+        ("s", [3.7e-6], "µs"),
+        ("USD", [0.001], "USD"),
         ("USD", [4000], "USD"),
     ],
 )

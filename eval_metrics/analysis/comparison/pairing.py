@@ -1,7 +1,8 @@
 """The pairs of a group and its baseline, and one metric compared across them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +10,16 @@ import numpy as np
 from eval_metrics.analysis.comparison.strata import Stratification
 from eval_metrics.analysis.design import outage_notices, outages
 from eval_metrics.columns.columns import Array
-from eval_metrics.columns.filter.labels import comparable
+from eval_metrics.columns.filter.labels import comparable, used_labels
+from eval_metrics.engine.cohorts import labels_of
 from eval_metrics.engine.estimates import Estimates, from_tally
 from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.nulls import Null, Reason
 from eval_metrics.engine.settings import Sampling
+from eval_metrics.engine.study import Study
 from eval_metrics.engine.tally import Tally
 from eval_metrics.errors import InputError, listed, quoted, suggestion
+from eval_metrics.files.values import read_number
 from eval_metrics.notices import Notice
 from eval_metrics.stats.contrasts import Contrast, Matching
 from eval_metrics.stats.sample import Sample
@@ -33,14 +37,34 @@ class Compared(NamedTuple):
     lost_strata: bool
 
 
+def as_spelt(study: Study, field: str, values: Iterable[str]) -> list[str]:
+    """Each value as the runs spell it: in another case or, failing that, as the same number.
+
+    All the runs count, so that 1.10 never stands for 1.1 because a filter took 1.10 away.
+    """
+    labels = used_labels(labels_of(study.evidence, field))
+    by_text = {comparable(field, label): label for label in labels}
+
+    def spelt(value: str) -> str:
+        if (same := by_text.get(comparable(field, value))) is not None:
+            return same
+        if (number := read_number(value)) is None:
+            return value
+        near = (label for label in labels if read_number(label) == number)
+        equal = [label for label in near if Decimal(label) == Decimal(value)]
+        return equal[0] if len(equal) == 1 else value
+
+    return list(map(spelt, values))
+
+
 class Pairing:
     """Each group with the baseline of its category, which is None if the category has none."""
 
     def __init__(self, strata: Stratification, baseline: str) -> None:
         self.strata, self.groups = strata, strata.groups
         by, keys = self.groups.fields[-1], self.groups.keys
-        wanted = comparable(by, baseline)
-        bases = {key[:-1]: at for at, key in enumerate(keys) if comparable(by, key[-1]) == wanted}
+        [wanted] = as_spelt(strata.study, by, [baseline])
+        bases = {key[:-1]: at for at, key in enumerate(keys) if key[-1] == wanted}
         if not bases:
             raise InputError(
                 f"No selected run has {by} {quoted(baseline)}, so it cannot be the baseline. "

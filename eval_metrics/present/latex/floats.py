@@ -1,6 +1,6 @@
 """Write the floats."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from eval_metrics.present.latex.columns import INDENT, MARK_WIDTH, ColumnBlock, TypesetColumn
@@ -13,6 +13,7 @@ _MOST_WAITING = 12
 # The spare width goes between the columns, and never between a value and its interval.
 _STRETCH = r"@{\extracolsep{\fill}}"
 _VALUE_AND_INTERVAL = r"r@{\extracolsep{0pt}\hspace{2pt}}l" + _STRETCH
+_OWN_FOLDER = r"\ifx\CurrentFilePath\empty\else\CurrentFilePath/\fi"
 _EMPHASIS = {"": "{}", "best": r"\textbf{{{}}}", "tied": r"\underline{{{}}}"}
 
 
@@ -21,16 +22,19 @@ def table_latex(table: Table, name: str) -> str:
     footnotes = (_raised(mark) + escape(text) for mark, text in table.used_footnotes.items())
     notes = " ".join([*map(escape, table.notes), *footnotes])
     lines = [r"% Written by eval-metrics. Needs \usepackage{booktabs}."]
-    for at, (parts, spans_page) in enumerate(floats_of(table)):
+    for at, (parts, spans_page, points) in enumerate(floats_of(table)):
         environment = "table*" if spans_page else "table"
+        # A page of one column may be narrower than the table was allowed to be.
+        width = rf"\dimexpr\ifdim\linewidth<{points}pt\linewidth\else{points}pt\fi\relax"
+        width = width if points else r"\linewidth"
         if at and at % _MOST_WAITING == 0:
             lines.append(r"\clearpage")
         lines += [
             rf"\begin{{{environment}}}[tp]",
             *_caption(table.title, name, at),
             r"\centering\footnotesize\setlength{\tabcolsep}{0pt}",
-            *(line for part in parts for line in _tabular(table, part)),
-            rf"\par\smallskip\parbox{{\linewidth}}{{\scriptsize\raggedright {notes}}}",
+            *(line for part in parts for line in _tabular(table, part, width)),
+            rf"\par\smallskip\parbox{{{width}}}{{\scriptsize\raggedright {notes}}}",
             rf"\end{{{environment}}}",
         ]
     return "\n".join(lines) + "\n"
@@ -39,7 +43,7 @@ def table_latex(table: Table, name: str) -> str:
 def figure_latex(caption: str, name: str, *, full_width: bool = False) -> str:
     """With the label fig:NAME. It includes NAME.pdf from the folder that it is itself in."""
     environment = "figure*" if full_width else "figure"
-    picture = rf"\ifx\CurrentFilePath\empty\else\CurrentFilePath/\fi {name}.pdf"
+    picture = f"{_OWN_FOLDER} {name}.pdf"
     size = r"width=\linewidth,height=0.85\textheight,keepaspectratio"
     lines = [
         r"% Written by eval-metrics. Needs \usepackage{graphicx}.",
@@ -53,6 +57,19 @@ def figure_latex(caption: str, name: str, *, full_width: bool = False) -> str:
     return "\n".join(lines) + "\n"
 
 
+def inputs_latex(stems: Sequence[str]) -> str:
+    """Inputs these files, whose paths start at the folder that it is itself in."""
+    lines = [
+        r"% Written by eval-metrics. Needs \usepackage{booktabs,graphicx}.",
+        rf"\edef\EvalMetricFolder{{{_OWN_FOLDER}}}",
+    ]
+    for at, stem in enumerate(stems):
+        if at and at % (2 * _MOST_WAITING) == 0:
+            lines.append(r"\clearpage")
+        lines.append(rf"\input{{\EvalMetricFolder {stem}}}")
+    return "\n".join(lines) + "\n"
+
+
 def _caption(title: str, name: str, page: int) -> list[str]:
     if page == 0:
         return [rf"\caption{{{escape(title)}}}\label{{tab:{name}}}"]
@@ -63,14 +80,14 @@ def _caption(title: str, name: str, page: int) -> list[str]:
     ]
 
 
-def _tabular(table: Table, part: TablePart) -> Iterator[str]:
+def _tabular(table: Table, part: TablePart, width: str) -> Iterator[str]:
     block = part.block
     alignments, headings = list(map(_alignment, block.columns)), list(map(_heading, block.columns))
     if block.section_room:
         alignments.insert(0, "l")
         headings.insert(0, _stack(block.section_lines(table.section_heading), "b", "l"))
     yield r"\par\smallskip"
-    yield rf"\begin{{tabular*}}{{\linewidth}}{{{_STRETCH}{''.join(alignments)}}}"
+    yield rf"\begin{{tabular*}}{{{width}}}{{{_STRETCH}{''.join(alignments)}}}"
     yield from (r"\toprule", *_spanners(block), _line(headings), r"\midrule")
     for at, (section, rows) in enumerate(groupby(part.rows, lambda row: row.section)):
         title = _stack(block.section_lines(section), "t", "l")

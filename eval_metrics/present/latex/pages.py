@@ -19,6 +19,8 @@ _PAGE_HEIGHT, _LEAST_ROOM = 530, 150
 _CAPTION_LINE, _LINE, _NOTE_LINE, _RULES, SECTION_GAP = 12, 9.5, 8, 18, 3
 # How much wider than a table's text a caption's is, with its ragged ends.
 _CAPTION_SCALE = 1.25
+# The most that is added between two columns, and the least width for notes that span the page.
+_MOST_STRETCH, _LEAST_WIDTH = 14, 300
 
 
 class TablePart(NamedTuple):
@@ -30,23 +32,28 @@ class TablePart(NamedTuple):
 
 
 class Float(NamedTuple):
-    """The parts that stand below each other on one page."""
+    """The parts that stand below each other on one page. With no `width`, they fill the line."""
 
     parts: list[TablePart]
     spans_page: bool
+    width: int | None
 
 
 def floats_of(table: Table) -> list[Float]:
     blocks = blocks_of(table)
     spans_page = any(block.width > COLUMN_WIDTH for block in blocks)
     line = PAGE_WIDTH if spans_page else COLUMN_WIDTH
+    wanted = max(_LEAST_WIDTH, *(b.width + _MOST_STRETCH * len(b.columns) for b in blocks))
+    narrow = math.ceil(wanted) if wanted < 0.9 * line else None
     caption = _CAPTION_SCALE * width(f"Table 10: {table.title} (Continued.)")
     notes = width(" ".join([*table.notes, *table.used_footnotes.values()]))
-    around = _CAPTION_LINE * math.ceil(caption / line) + _NOTE_LINE * math.ceil(notes / line)
+    around = _CAPTION_LINE * math.ceil(caption / line) + _NOTE_LINE * math.ceil(
+        notes / (narrow or line)
+    )
     room = max(_PAGE_HEIGHT - around, _LEAST_ROOM)
     parts = [part for block in blocks for part in _parts(table, block, room)]
     pages = divide_evenly(parts, room, _height)
-    return [Float(page, spans_page) for page in pages]
+    return [Float(page, spans_page, narrow) for page in pages]
 
 
 def _height(parts: Sequence[TablePart]) -> float:

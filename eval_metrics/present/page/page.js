@@ -40,6 +40,14 @@ function alignIntervals(table) {
   for (const each of intervals) each.style.minWidth = `${longest[column(each)] - NARROW_MARKS}ch`;
 }
 
+// A name such as droid_gpt-5 then breaks between its parts before it breaks within one.
+function allowBreaks(cell) {
+  for (const text of [...cell.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE)) {
+    const parts = text.data.split(/(?<=[_/])(?![_/])/);
+    text.replaceWith(...parts.flatMap((part) => [document.createElement("wbr"), part]).slice(1));
+  }
+}
+
 function prepare(table) {
   table.classList.add("prepared");
   alignIntervals(table);
@@ -52,6 +60,7 @@ function prepare(table) {
     }
     const words = heading.textContent.split(" ");
     heading.classList.toggle("long", words.some((word) => word.length > LONG_WORD));
+    if (heading.classList.contains("long")) allowBreaks(heading);
     button.append(...heading.childNodes);
     heading.append(button);
   }
@@ -62,6 +71,7 @@ function prepare(table) {
       const length = Math.max(...pieces.map((piece) => piece.textContent.length));
       if (cell.classList.contains("number")) cell.classList.toggle("broad", length > BROAD_NUMBER);
       else cell.classList.toggle("long", length > LONG_TEXT);
+      if (cell.classList.contains("long")) allowBreaks(cell);
     }
   }
 }
@@ -70,9 +80,12 @@ function fitTables() {
   const all = [...document.querySelectorAll(".table")];
   const boxes = all.filter((box) => !box.closest("details:not([open])"));
   for (const box of boxes) box.querySelectorAll("table:not(.prepared)").forEach(prepare);
-  for (const box of boxes) box.classList.remove("cards");
-  const tooWide = boxes.filter((box) => box.firstElementChild.offsetWidth > box.clientWidth + 1);
-  for (const box of tooWide) box.classList.add("cards");
+  for (const box of boxes) box.classList.remove("stacked", "cards");
+  // First every interval goes under its value, and if that is not enough the rows become cards.
+  const isTooWide = (box) => box.firstElementChild.offsetWidth > box.clientWidth + 1;
+  const tooWide = boxes.filter(isTooWide);
+  for (const box of tooWide) box.classList.add("stacked");
+  for (const box of tooWide.filter(isTooWide)) box.classList.replace("stacked", "cards");
 }
 
 // What lies behind a number opens over the table, so that the reader keeps their place.

@@ -7,42 +7,51 @@ from eval_metrics.engine.nulls import Reason
 from eval_metrics.errors import counted
 from eval_metrics.present.numbers import NO_BOUND
 from eval_metrics.present.table import Cell, Row
-from eval_metrics.report.exhibits.entries import Census, Entry
+from eval_metrics.report.exhibits.entries import Entry
 from eval_metrics.report.exhibits.exhibit import Exhibit
-from eval_metrics.report.exhibits.notes import DRY_RUN_MARK, DRY_RUN_NOTE, intervals_phrase
+from eval_metrics.report.exhibits.notes import (
+    DRY_RUN_MARK,
+    DRY_RUN_NOTE,
+    PARTIAL_MARK,
+    PARTIAL_NOTE,
+    intervals_phrase,
+)
 
 # Gives the address, on a web page, of what lies behind an entry.
 Link = Callable[[Entry], str]
 
-_PARTIAL_MARK, ERRORS_MARK = "‡", "§"
+ERRORS_MARK = "§"
 _NULL_MARKS = {Reason.UPSTREAM_MISSING: "a", Reason.DENOMINATOR_ZERO: "b"}
 FOOTNOTES = {
     **{mark: f"No value: {reason}." for reason, mark in _NULL_MARKS.items()},
     DRY_RUN_MARK: DRY_RUN_NOTE,
-    _PARTIAL_MARK: "From only some of the runs.",
+    PARTIAL_MARK: PARTIAL_NOTE,
 }
 
 
 def cell_of(exhibit: Exhibit, entry: Entry, link: Link) -> Cell:
-    cell = replace(exhibit.cell(entry), link=link(entry))
     # Other tables have a column for the errors.
     marks = ERRORS_MARK if exhibit.item.columns_by and entry.cohort.errors else ""
+    cell = replace(exhibit.cell(entry), link=link(entry), warns=bool(marks))
     if entry.null:
         return replace(cell, marks=_NULL_MARKS[entry.null.reason] + marks)
     marks += DRY_RUN_MARK if entry.has_dry_runs else ""
-    if not entry.compared and entry.behind and entry.behind.runs < entry.cohort.runs:
-        marks += _PARTIAL_MARK
+    marks += PARTIAL_MARK if entry.is_partial else ""
     return replace(cell, marks=marks, emphasis=entry.standing)
 
 
-def flag_of(cohorts: Sequence[Census]) -> str:
-    """What undermines a row that has these groups of runs."""
-    counts = {
-        "errored run": sum(cohort.errors for cohort in cohorts),
-        "dry run": sum(cohort.dry_runs for cohort in cohorts),
-    }
-    found = [counted(count, noun) for noun, count in counts.items() if count]
-    return f"Has {' and '.join(found)}." if found else ""
+def flag_of(exhibit: Exhibit, line: Sequence[Entry]) -> str:
+    """What undermines the row of these entries. Errors are marked in the cells that have them."""
+    row = {name: line[0].group.get(name) for name in exhibit.item.row_fields}
+    found = [
+        f"Lacks {each.missing:,} of {counted(each.tasks, 'task')}."
+        for each in exhibit.scope.shortfalls
+        if each.group.items() <= row.items()
+    ]
+    cohorts = {entry.key(exhibit.item.columns_by): entry.cohort for entry in line}
+    if dry_runs := sum(cohort.dry_runs for cohort in cohorts.values()):
+        found.append(f"Has {counted(dry_runs, 'dry run')}.")
+    return " ".join(found)
 
 
 def interval_notes(exhibit: Exhibit, rows: Sequence[Row]) -> Iterator[str]:

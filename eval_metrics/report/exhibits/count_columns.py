@@ -35,7 +35,9 @@ def _row_counts(lines: Sequence[list[Entry]]) -> dict[Heading, list[Cell]]:
             for cohort in cohorts
         ]
     if any(cohort.errors for cohort in cohorts):
-        columns[_ERRORS] = [_count_cell(cohort.errors) for cohort in cohorts]
+        columns[_ERRORS] = [
+            replace(_count_cell(cohort.errors), warns=cohort.errors > 0) for cohort in cohorts
+        ]
     return columns
 
 

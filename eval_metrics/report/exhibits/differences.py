@@ -1,7 +1,9 @@
 """Differences from a baseline as a table, each row saying whether its difference is shown."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from eval_metrics.errors import listed
 from eval_metrics.present.numbers import NULL, p_value
 from eval_metrics.present.table import Cell, Heading, Row, Table
 from eval_metrics.report.exhibits.cells import FOOTNOTES, Link, cell_of, flag_of, interval_notes
@@ -10,7 +12,7 @@ from eval_metrics.report.exhibits.exhibit import Exhibit
 from eval_metrics.report.exhibits.notes import left_out_note, scope_notes
 from eval_metrics.report.units import PERCENT
 
-_RUNS = Heading("n", definition="The runs of the group, and those of the baseline.")
+_RUNS = Heading("n", definition="The runs of each side that are compared.")
 _ERRORS = Heading("Errors", definition="The runs of each side that ended with no outcome.")
 _VERDICT = Heading(
     "Verdict", numeric=False, definition="Whether the difference is more than chance would give."
@@ -24,23 +26,27 @@ def differences_table(exhibit: Exhibit, link: Link) -> Table:
     entries = [entry for group in groups for entry in _worth_a_row(group)]
     titles = [exhibit.quantity(entry).title for entry in entries]
     has_sections = len(set(titles)) > 1
-    has_errors = any(e.compared and e.compared.errors + e.compared.baseline_errors for e in entries)
-    rows = []
+    has_errors = any(sum(entry.errors_compared) for entry in entries)
+    rows, is_even = [], _is_even(entries)
     for entry, title in zip(entries, titles, strict=True):
-        group, cells = exhibit.label(entry, group_by), _cells(exhibit, entry, link, has_errors)
+        group, cells = (
+            exhibit.label(entry, group_by),
+            _cells(exhibit, entry, link, has_errors, is_even),
+        )
         label, section = (title, group) if has_sections else (group, "")
-        rows.append(Row([Cell(label), *cells], section, flag_of([entry.cohort])))
+        rows.append(Row([Cell(label), *cells], section, flag_of(exhibit, [entry])))
     field, spanner = exhibit.item.style.field_label(group_by[0]), "" if has_sections else titles[0]
     headings = [
         Heading("Metric" if has_sections else field, numeric=False),
         *([_RUNS, _ERRORS] if has_errors else [_RUNS]),
         *(Heading(text, spanner=spanner) for text in ("Value", "Baseline", "Difference")),
-        Heading("p"),
+        Heading("Adjusted p"),
         _VERDICT,
     ]
     notes = [
         *scope_notes(exhibit),
         *_reading_notes(exhibit, entries, rows),
+        _other_errors_note(exhibit, entries),
         left_out_note(_left_out(exhibit, entries)),
     ]
     return Table(
@@ -58,7 +64,7 @@ def verdict(entry: Entry) -> str:
     if entry.value is None:
         return NULL
     if not entry.is_shown:
-        return "not shown"
+        return "inconclusive"
     is_higher, higher_is_better = entry.value > 0, entry.column.metric.higher_is_better
     if higher_is_better is None:
         return "shown higher" if is_higher else "shown lower"
@@ -70,14 +76,21 @@ def _worth_a_row(group: list[Entry]) -> list[Entry]:
     return with_values or (group[:1] if deserves_a_row(group) else [])
 
 
-def _cells(exhibit: Exhibit, entry: Entry, link: Link, has_errors: bool) -> list[Cell]:
+def _cells(
+    exhibit: Exhibit, entry: Entry, link: Link, has_errors: bool, is_even: bool
+) -> list[Cell]:
     form, compared = exhibit.quantity(entry).format, entry.compared
     assert compared is not None
-    counts = [(compared.n, compared.baseline_n)]
+    counts = [
+        Cell(f"{compared.n:,}", sort_value=compared.n)
+        if is_even
+        else _both_sides(compared.n, compared.baseline_n)
+    ]
     if has_errors:
-        counts.append((compared.errors, compared.baseline_errors))
+        errors = entry.errors_compared
+        counts.append(replace(_both_sides(*errors), warns=errors[0] > 0))
     return [
-        *(Cell(f"{own:,}/{base:,}", sort_value=own) for own, base in counts),
+        *counts,
         form.cell(compared.value),
         form.cell(compared.baseline_value),
         cell_of(exhibit, entry, link),
@@ -86,8 +99,36 @@ def _cells(exhibit: Exhibit, entry: Entry, link: Link, has_errors: bool) -> list
     ]
 
 
+def _is_even(entries: list[Entry]) -> bool:
+    """Whether each difference has as many runs on one side as on the other."""
+    return all(e.compared and e.compared.n == e.compared.baseline_n for e in entries)
+
+
+def _both_sides(own: int, baseline: int) -> Cell:
+    return Cell(f"{own:,} vs {baseline:,}", sort_value=own)
+
+
+def _other_errors_note(exhibit: Exhibit, entries: list[Entry]) -> str:
+    """No errored run goes unmentioned, though the column has only those that are compared."""
+    others: dict[str, int] = {}
+    for entry in entries:
+        assert entry.compared is not None
+        label = exhibit.label(entry, exhibit.item.group_by)
+        count = entry.compared.errors - entry.errors_compared[0]
+        others[label] = min(count, others.get(label, count))
+    found = [f"{count:,} of {label}" for label, count in others.items() if count]
+    return f"Errored runs among those left out: {listed(found, most=6)}." if found else ""
+
+
 def _reading_notes(exhibit: Exhibit, entries: list[Entry], rows: Sequence[Row]) -> Iterator[str]:
-    yield "Counts are of each side's runs, and both values have the weights of the difference."
+    if not _is_even(entries):
+        yield "Counts are the row's runs vs the baseline's."
+    else:
+        yield "n counts the runs of each side."
+        if any(sum(entry.errors_compared) for entry in entries):
+            yield "Errors are the row's vs the baseline's."
+    if exhibit.scope.within and any(e.compared and not e.compared.is_pooled for e in entries):
+        yield "Both values are averaged over the same mix of tasks."
     if any(exhibit.quantity(entry).unit == PERCENT for entry in entries):
         yield "Rates differ by percentage points."
     yield from interval_notes(exhibit, rows)

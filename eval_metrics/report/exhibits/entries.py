@@ -34,7 +34,8 @@ class Entry:
 
     `cohort` counts the runs of the group. `members` has the positions of those that went into this
     number, and `behind` counts them; a benchmark has none. The estimate of a sum is per run, and
-    `total` is the sum. `ranks` is the range of a system's rank.
+    `total` is the sum. `ranks` is the range of a system's rank. `errors_compared` counts the
+    errored runs of a difference's two sides, on the tasks that it is taken on.
     """
 
     group: dict[str, str]
@@ -47,6 +48,7 @@ class Entry:
     is_printed: bool = True
     total: float | None = None
     compared: Difference | None = None
+    errors_compared: tuple[int, int] = (0, 0)
     standing: Literal["", "best", "tied"] = ""
     ranks: tuple[int, int] | None = None
     is_on_frontier: bool = False
@@ -91,6 +93,12 @@ class Entry:
     @property
     def has_dry_runs(self) -> bool:
         return self.value is not None and bool(self.behind and self.behind.dry_runs)
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether it is a value that only some of the group's runs went into."""
+        is_own = self.value is not None and not self.compared
+        return is_own and self.behind is not None and self.behind.runs < self.cohort.runs
 
     def key(self, fields: Iterable[str]) -> tuple[str, ...]:
         return tuple(self.group[name] for name in fields)

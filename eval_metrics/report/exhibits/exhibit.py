@@ -1,6 +1,7 @@
 """A table or figure with all its numbers, before it is written in any format."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from eval_metrics.notices import Notice
 from eval_metrics.present.table import Cell
@@ -13,20 +14,36 @@ class CannotFillError(Exception):
     """The inputs have nothing for an item. The message is the reason."""
 
 
+class NotApplicableError(CannotFillError):
+    """An optional item is about a field that these inputs do not have, or do not vary."""
+
+
+class Shortfall(NamedTuple):
+    """A system that has no result for `missing` of the `tasks` on which it is set beside others.
+
+    The last field of `group` names the system.
+    """
+
+    group: dict[str, str]
+    missing: int
+    tasks: int
+
+
 @dataclass(frozen=True)
 class Scope:
     """What an exhibit's numbers are about.
 
     `census` counts its runs, and `is_sampled` says that intervals are about tasks like these.
-    `weighs_tasks` says that each task weighs the same, after `unshared_runs` were left out.
-    Differences are taken `within` some fields, and `test_note` says when one is shown. `remarks`
-    are further sentences for the notes.
+    `weighs_tasks` says that each task weighs the same, after `unshared_runs` were left out for
+    the systems' `shortfalls`. Differences are taken `within` some fields, and `test_note` says when
+    one is shown. `remarks` are further sentences for the notes.
     """
 
     census: Census = field(default_factory=Census)
     is_sampled: bool = False
     weighs_tasks: bool = False
     unshared_runs: int = 0
+    shortfalls: tuple[Shortfall, ...] = ()
     within: tuple[str, ...] = ()
     test_note: str = ""
     remarks: tuple[str, ...] = ()
@@ -37,7 +54,8 @@ class Exhibit:
     """A table or figure, or one part of a split one.
 
     `item` has the metrics and the baseline that its placeholders came to stand for. `entries` are
-    in the order of the rows. `findings` are sentences that say what the exhibit shows.
+    in the order of the rows. `findings` are sentences that say what the exhibit shows, and `place`
+    has the values that tell it from the item's other parts.
     """
 
     item: Item
@@ -50,6 +68,7 @@ class Exhibit:
     quantities: dict[str, Quantity]
     findings: list[str]
     notices: list[Notice]
+    place: dict[str, str]
 
     @property
     def kind(self) -> str:

@@ -1,26 +1,36 @@
 """The sentences that go with a table or figure, so that it can be read on its own."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from eval_metrics.analysis.views.wording import in_words
 from eval_metrics.errors import counted, listed
 from eval_metrics.present.numbers import level
 from eval_metrics.report.exhibits.entries import Entry
-from eval_metrics.report.exhibits.exhibit import Exhibit, Scope
+from eval_metrics.report.exhibits.exhibit import Exhibit, Scope, Shortfall
+from eval_metrics.report.layout.style import Style
 
 DRY_RUN_MARK = "†"
 DRY_RUN_NOTE = "Includes dry runs."
+PARTIAL_MARK = "‡"
+PARTIAL_NOTE = "From only some of the runs."
 
 
-def evidence_sentence(scope: Scope) -> str:
-    """The numbers of runs and tasks, and whether the tasks are sampled or fixed."""
+def evidence_sentence(scope: Scope, *, has_intervals: bool = False) -> str:
+    """The numbers of runs and tasks, and which tasks any intervals are about."""
     runs, tasks = scope.census.runs, scope.census.tasks
     if not runs:
         return ""
     if tasks is None:
         return f"From {counted(runs, 'run')}."
-    which = "sampled" if scope.is_sampled else "fixed"
-    return f"From {counted(runs, 'run')} of {counted(tasks, f'{which} task')}."
+    about = f", with intervals for {_tasks_phrase(scope)}" if has_intervals else ""
+    return f"From {counted(runs, 'run')} of {counted(tasks, 'task')}{about}."
+
+
+def _tasks_phrase(scope: Scope) -> str:
+    if scope.is_sampled:
+        return "tasks like these"
+    return "just this task" if scope.census.tasks == 1 else "just these tasks"
 
 
 def intervals_phrase(exhibit: Exhibit) -> str:
@@ -28,11 +38,10 @@ def intervals_phrase(exhibit: Exhibit) -> str:
     scope, intervals = exhibit.scope, f"{level(exhibit.confidence)} intervals"
     if scope.census.tasks is None:
         return intervals
-    if not scope.is_sampled:
-        return f"{intervals} for just {'this task' if scope.census.tasks == 1 else 'these tasks'}"
-    if any(entry.has_bounds and entry.cohort.tasks == 1 for entry in exhibit.printed):
-        return f"{intervals} for tasks like these, or for just the task where there is one"
-    return f"{intervals} for tasks like these"
+    phrase = f"{intervals} for {_tasks_phrase(scope)}"
+    if scope.is_sampled and any(e.has_bounds and e.cohort.tasks == 1 for e in exhibit.printed):
+        return f"{phrase}, or for just the task where there is one"
+    return phrase
 
 
 def scope_notes(exhibit: Exhibit) -> Iterator[str]:
@@ -45,10 +54,20 @@ def scope_notes(exhibit: Exhibit) -> Iterator[str]:
         yield "Each task weighs the same in rates and means."
     if scope.unshared_runs:
         yield f"Left out: {counted(scope.unshared_runs, 'run')} of tasks that some systems lack."
+        yield shortfall_sentence(exhibit.item.style, scope.shortfalls)
     has_benchmarks = any(e.behind is None and e.value is not None for e in exhibit.printed)
     if has_benchmarks and scope.census.runs:
         yield "Benchmarks have their own samples."
     yield from scope.remarks
+
+
+def shortfall_sentence(style: Style, shortfalls: Iterable[Shortfall]) -> str:
+    """Which systems lack how many tasks, the worst first."""
+    missing: Counter[str] = Counter()
+    for each in shortfalls:
+        missing[style.value_label(*list(each.group.items())[-1])] += each.missing
+    clauses = [f"{name} for {counted(count, 'task')}" for name, count in missing.most_common()]
+    return f"There is no result from {listed(clauses, most=5)}." if clauses else ""
 
 
 def errors_among(entries: Iterable[Entry]) -> int:

@@ -89,7 +89,7 @@ def _format(
     sizes = [abs(value) for value in values if value]
     if sizes and max(sizes) <= _ALIKE_WITHIN * min(sizes) and not is_sum(column):
         sizes = [min(sizes)]
-    form = replace(NumberFormat.fitting(sizes, scale), whole=None)
+    form = replace(NumberFormat.fitting(sizes, scale), whole=None, trims=True)
     # Counts of 3 in 5 runs are 0.60 per run, and a third decimal would be false precision.
     return replace(form, decimals=min(form.decimals, 2)) if is_sum(column) else form
 

@@ -20,6 +20,7 @@ from eval_metrics.report.exhibits.notes import (
     left_out_note,
     scope_notes,
 )
+from eval_metrics.report.layout.items import SHOWN
 
 
 def table_of(exhibit: Exhibit, link: Link = lambda _: "") -> Table:
@@ -40,8 +41,7 @@ def table_of(exhibit: Exhibit, link: Link = lambda _: "") -> Table:
         *section, label = _labels(exhibit, line[0], fields)
         cells = [Cell(label), *(column[at] for column in counts.values())]
         cells += [found.get(key, NO_RUNS) for key in shown_columns]
-        cohorts = {entry.key(item.columns_by): entry.cohort for entry in line}
-        rows.append(Row(cells, " / ".join(section), flag_of(list(cohorts.values()))))
+        rows.append(Row(cells, " / ".join(section), flag_of(exhibit, line)))
 
     empty = [
         " / ".join(_labels(exhibit, e[0], fields)) for e in lines.values() if not deserves_a_row(e)
@@ -110,9 +110,10 @@ def _reading_notes(exhibit: Exhibit) -> Iterator[str]:
     if any(entry.ranks for entry in entries):
         yield "Rank is the range of places that paired tests allow, after Holm's adjustment."
     standings = {entry.standing for entry in entries}
-    if "tied" in standings:
+    if exhibit.item.best == SHOWN:
+        if "best" in standings:
+            yield "A value is bold where it is shown to beat all the others."
+    elif "tied" in standings:
         yield "The best value is bold, and those that cannot be told apart from it are underlined."
     elif "best" in standings:
         yield "The best value is bold."
-    if any(exhibit.quantity(entry).per_run for entry in entries):
-        yield "Sums are divided by the runs measured."

@@ -1,7 +1,7 @@
 """Draw lines, a scatter or a distribution, between two axes."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from eval_metrics.report.figures.axes import (
     TICKS_HEIGHT,
@@ -32,6 +32,8 @@ FRONTIER = Series("Frontier", None, dashes=1)
 _LEAST_HEIGHT, _MOST_HEIGHT = 70, 130
 # Lines with intervals are moved apart, so that no interval hides another.
 _DODGE, _MOST_DODGE = 1.8, 7
+# So are lines whose markers would cover each other, which takes more.
+_MARKER_DODGE, _MOST_MARKER_DODGE, _COVERED_WITHIN = 3.2, 10, 1.5
 
 
 def legend_keys(plots: Sequence[CurvePlot]) -> list[tuple[Series, str]]:
@@ -71,11 +73,8 @@ def draw_curves(
     corners = [_position(frame, x_scale, y_scale, x, y) for x, y in plot.frontier]
     if corners:
         canvas.lines([corners], MUTED, 0.8, dashes_of(FRONTIER))
-    step = 0.0
-    if plot.kind == LINES and any(len(point.numbers) > 1 for point in plot.points):
-        step = min(_DODGE, _MOST_DODGE / len(plot.curves))
-    for at, curve in enumerate(plot.curves):
-        shift = step * (at - (len(plot.curves) - 1) / 2)
+    shifts = _shifts(plot, frame, y_scale)
+    for curve, shift in zip(plot.curves, shifts, strict=True):
         shifted = frame._replace(left=frame.left + shift, right=frame.right + shift)
         _draw_curve(canvas, shifted, x_scale, y_scale, curve, plot.kind)
 
@@ -85,6 +84,28 @@ def draw_curves(
         canvas.write(middle, bottom + LINE_HEIGHT / 2, line, LABEL_SIZE, ha="center")
         bottom += LINE_HEIGHT
     return bottom
+
+
+def _shifts(plot: CurvePlot, frame: Frame, y_scale: AxisScale) -> list[float]:
+    """How far each curve is moved sideways."""
+    count = len(plot.curves)
+    if plot.kind != LINES:
+        return [0] * count
+    if any(len(point.numbers) > 1 for point in plot.points):
+        return [min(_DODGE, _MOST_DODGE / count) * (at - (count - 1) / 2) for at in range(count)]
+    colours = list(dict.fromkeys(curve.series.colour for curve in plot.curves))
+    markers = sorted(
+        (x.value, y_scale.place(y.value, frame.top, frame.bottom), colours.index(c.series.colour))
+        for c in plot.curves
+        for x, y in c.points
+        if y.value is not None
+    )
+    is_covered = any(
+        x == next_x and next_y - y < _COVERED_WITHIN and colour != next_colour
+        for (x, y, colour), (next_x, next_y, next_colour) in pairwise(markers)
+    )
+    step = min(_MARKER_DODGE, _MOST_MARKER_DODGE / len(colours)) if is_covered else 0
+    return [step * (colours.index(c.series.colour) - (len(colours) - 1) / 2) for c in plot.curves]
 
 
 def _scales(plot: CurvePlot) -> tuple[AxisScale, AxisScale]:

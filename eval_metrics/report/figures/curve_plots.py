@@ -6,7 +6,13 @@ from eval_metrics.files.values import read_number
 from eval_metrics.report.exhibits.entries import Entry, grouped, has_values
 from eval_metrics.report.exhibits.exhibit import Exhibit
 from eval_metrics.report.figures.plots import Axis, Curve, CurvePlot, Point, Series
-from eval_metrics.report.figures.points import axis_of, column_names, point_of, with_errors
+from eval_metrics.report.figures.points import (
+    axis_of,
+    column_names,
+    partial_mark,
+    point_of,
+    with_errors,
+)
 from eval_metrics.report.layout.items import CDF, LINES, SCATTER, TRIALS
 from eval_metrics.report.layout.keys import family_of
 
@@ -89,6 +95,7 @@ def _series(exhibit: Exhibit, entries: list[Entry]) -> Iterator[tuple[Series, li
             label = item.style.group_label(fields, values)
             if read_number(label) is not None:
                 label = f"{item.style.field_label(fields[0])}: {label}"
+            label += partial_mark(exhibit, everywhere[fields, values])
             yield Series(with_errors(label, everywhere[fields, values]), colour), own
 
 

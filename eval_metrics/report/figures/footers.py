@@ -8,6 +8,7 @@ from eval_metrics.report.exhibits.exhibit import Exhibit
 from eval_metrics.report.exhibits.notes import (
     DRY_RUN_MARK,
     DRY_RUN_NOTE,
+    PARTIAL_NOTE,
     errors_among,
     evidence_sentence,
     intervals_phrase,
@@ -15,7 +16,7 @@ from eval_metrics.report.exhibits.notes import (
     scope_notes,
     span_text,
 )
-from eval_metrics.report.figures.points import SHOWN_MARK
+from eval_metrics.report.figures.points import SHOWN_MARK, partial_mark
 from eval_metrics.report.layout.items import BARS, CDF, DOTS, SCATTER
 
 
@@ -57,6 +58,8 @@ def _mark_notes(exhibit: Exhibit, drawn: Sequence[Entry]) -> Iterator[str]:
     if any(entry.has_dry_runs for entry in drawn):
         has_marks = exhibit.item.plot in (DOTS, BARS)
         yield f"{DRY_RUN_MARK}{DRY_RUN_NOTE}" if has_marks else DRY_RUN_NOTE
+    if mark := partial_mark(exhibit, drawn):
+        yield f"{mark}{PARTIAL_NOTE}"
 
 
 def _errors_note(exhibit: Exhibit) -> str:

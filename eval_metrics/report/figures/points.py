@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from eval_metrics.engine.nulls import Reason
 from eval_metrics.report.exhibits.entries import Entry
 from eval_metrics.report.exhibits.exhibit import Exhibit
-from eval_metrics.report.exhibits.notes import DRY_RUN_MARK, errors_among
+from eval_metrics.report.exhibits.notes import DRY_RUN_MARK, PARTIAL_MARK, errors_among
 from eval_metrics.report.figures.plots import Axis, Point
 from eval_metrics.report.units import PERCENT, RATE, family_of
 
@@ -23,8 +23,14 @@ def point_of(exhibit: Exhibit, entry: Entry) -> Point:
         text += SHOWN_MARK
     if entry.has_dry_runs:
         text += DRY_RUN_MARK
+    text += partial_mark(exhibit, [entry])
     value, low, high = map(quantity.scaled, (entry.value, entry.low, entry.high))
     return Point(value, low, high, text)
+
+
+def partial_mark(exhibit: Exhibit, entries: Sequence[Entry]) -> str:
+    """Only a balanced figure promises that its numbers are all from the same tasks."""
+    return PARTIAL_MARK if exhibit.item.balanced and any(e.is_partial for e in entries) else ""
 
 
 def with_errors(label: str, entries: Sequence[Entry]) -> str:

@@ -1,13 +1,17 @@
 """Which systems stand side by side in an item, and whether they ran the same tasks."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from eval_metrics.analysis.defaults import SCORE, SUCCESS
 from eval_metrics.analysis.ranking.boards import shared_runs
 from eval_metrics.columns.columns import Array, combinations
-from eval_metrics.engine.metric import Metric
+from eval_metrics.engine.metric import Metric, Summary
+from eval_metrics.engine.registry import metrics_of
 from eval_metrics.engine.study import Study
+from eval_metrics.report.exhibits.exhibit import Shortfall
 from eval_metrics.report.filling.counting import all_groups
 from eval_metrics.report.layout.items import Item, Panel
 
@@ -33,12 +37,55 @@ def rivals_of(study: Study, item: Item, panel: Panel) -> Rivals | None:
     return Rivals(by, tuple(name for name in fields if name != by))
 
 
-def on_shared_tasks(study: Study, metric: Metric, selected: Array, rivals: Rivals) -> Array:
-    """The runs on the tasks for which each of the systems beside them has a value."""
+def deciding_metrics(item: Item, panel: Panel) -> list[Metric]:
+    """Those that say which tasks are shared, so that a gap in a cost takes no task from others."""
+    metrics = [m for m in metrics_of(panel.columns) if not isinstance(m.basis, Summary)]
+    if item.ranks:
+        return metrics[:1]
+    return [metric for metric in metrics if metric.name in (SUCCESS, SCORE)][:1] or metrics
+
+
+def on_shared_tasks(
+    study: Study, metrics: Sequence[Metric], selected: Array, rivals: Rivals
+) -> Array:
+    """The runs on the tasks for which each of the systems beside them has one of the metrics."""
     groups, shared = all_groups(study, selected, rivals.within), np.zeros(len(selected), bool)
+    with_values = [_with_values(study, [m], selected) for m in metrics] if len(metrics) > 1 else []
     for at in range(len(groups)):
-        shared |= shared_runs(study, metric, groups.of_run == at, rivals.by)
-    return shared
+        own = groups.of_run == at
+        measured = [m for m, runs in zip(metrics, with_values, strict=False) if runs[own].any()]
+        for metric in measured or metrics[:1]:
+            shared |= shared_runs(study, metric, own, rivals.by)
+    return shared if metrics else selected
+
+
+def shortfalls_of(
+    study: Study, metrics: Sequence[Metric], selected: Array, shared: Array, rivals: Rivals
+) -> tuple[Shortfall, ...]:
+    """The systems that cost the others tasks. One that has no value at all takes none away."""
+    if not study.tasks.named or not (selected & ~shared).any():
+        return ()
+    fields, task = (*rivals.within, rivals.by), study.tasks.of_run
+    groups, with_values = (
+        all_groups(study, selected, rivals.within),
+        _with_values(study, metrics, selected),
+    )
+    found = []
+    for at in np.unique(groups.of_run[selected & ~shared]).tolist():
+        own = (groups.of_run == at) & with_values
+        systems, lost = all_groups(study, own, fields), np.setdiff1d(task[own], task[own & shared])
+        for place, key in enumerate(systems.keys):
+            if missing := len(np.setdiff1d(lost, task[systems.of_run == place])):
+                group = dict(zip(fields, key, strict=True))
+                found.append(Shortfall(group, missing, study.tasks.count(own)))
+    return tuple(found)
+
+
+def _with_values(study: Study, metrics: Sequence[Metric], selected: Array) -> Array:
+    cohorts, found = study.cohorts(selected), np.zeros(len(selected), bool)
+    for metric in metrics:
+        found[metric.kind.counted(study.tally(metric, cohorts).sample).unit] = True
+    return found
 
 
 def with_unlike_tasks(study: Study, selected: Array, rivals: Rivals) -> set[tuple[str, ...]]:

@@ -1,6 +1,6 @@
 """Sentences that say what an exhibit shows, under the names that it uses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,6 +10,7 @@ from eval_metrics.engine.registry import MetricColumn
 from eval_metrics.errors import listed
 from eval_metrics.report.exhibits.differences import verdict
 from eval_metrics.report.exhibits.entries import Entry, grouped
+from eval_metrics.report.exhibits.notes import shortfall_sentence
 from eval_metrics.report.exhibits.quantities import Quantity
 from eval_metrics.report.filling.measuring import Measured
 from eval_metrics.report.layout.items import Item
@@ -17,16 +18,32 @@ from eval_metrics.report.units import PERCENT
 
 
 def findings_of(
-    part: Measured, entries: Sequence[Entry], quantities: Mapping[str, Quantity]
+    part: Measured,
+    entries: Sequence[Entry],
+    quantities: Mapping[str, Quantity],
+    place: Mapping[str, str],
 ) -> list[str]:
-    """What the entries show in the item's first column."""
+    """What the entries show in the item's first column, led by the runs that it is true of."""
     item, column = part.item, part.item.columns[0]
     own = [entry for entry in entries if entry.column == column and entry.value is not None]
     if own and part.board:
-        return [_board_finding(item, quantities[column.name], part.board)]
-    if own and item.baseline is not None:
-        return [_differences_finding(item, own)]
-    return []
+        sentences = [_board_finding(item, quantities[column.name], part.board)]
+        sentences.append(shortfall_sentence(item.style, part.scope.shortfalls))
+    elif own and item.baseline is not None:
+        sentences = [_differences_finding(item, own)]
+    else:
+        return []
+    finding, scope = " ".join(filter(None, sentences)), ", ".join(_scope(part, own[0], place))
+    return [f"{scope[0].upper()}{scope[1:]}: {finding}" if scope else finding]
+
+
+def _scope(part: Measured, entry: Entry, place: Mapping[str, str]) -> Iterator[str]:
+    if place:
+        yield f"in {part.item.style.group_label(place, place.values())}"
+    if own_filter := part.item.source.text("filter", None):
+        yield f"where {' '.join(own_filter.split())}"
+    if part.scope.shortfalls and entry.cohort.tasks:
+        yield f"on only {entry.cohort.tasks:,} of the {part.scope.shortfalls[0].tasks:,} tasks"
 
 
 def _board_finding(item: Item, quantity: Quantity, board: Board) -> str:

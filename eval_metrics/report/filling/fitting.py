@@ -1,20 +1,24 @@
 """Fit an item to the runs that there are: its fields, its parts and its placeholders."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 from eval_metrics.analysis.comparison import STRATA_FIELDS
+from eval_metrics.analysis.comparison.pairing import as_spelt
 from eval_metrics.analysis.defaults import EXPERIMENT_FIELDS
 from eval_metrics.columns.columns import Array
-from eval_metrics.columns.filter.labels import comparable
+from eval_metrics.engine.registry import MetricColumn
 from eval_metrics.engine.study import Study
 from eval_metrics.errors import InputError, quoted, suggestion
 from eval_metrics.files.section import Section
 from eval_metrics.files.values import read_number
-from eval_metrics.report.exhibits.exhibit import CannotFillError
+from eval_metrics.report.exhibits.exhibit import CannotFillError, NotApplicableError
 from eval_metrics.report.filling.counting import all_groups
 from eval_metrics.report.layout.items import TRIALS, Item, Panel
 from eval_metrics.report.layout.keys import LEADER, TASK, at_key
+from eval_metrics.report.layout.style import Style
 
 MAX_PARTS = 500
 
@@ -33,7 +37,7 @@ def fields_to_read(item: Item) -> list[str]:
 def fitted(study: Study, item: Item, selected: Array) -> Item:
     """The item without the fields that no selected run records, if it can do without them.
 
-    Its baseline and its series get the spelling that the runs have.
+    The values that it names get the spelling that the runs have.
     """
     item = _with_task_field(study, item)
     values = {
@@ -49,9 +53,11 @@ def fitted(study: Study, item: Item, selected: Array) -> Item:
 
     group_by = recorded(item.group_by)
     if item.optional and item.group_by and not group_by:
-        raise CannotFillError(f"No selected run records {' or '.join(item.group_by)}.")
+        raise NotApplicableError(f"No selected run records {' or '.join(item.group_by)}.")
     if item.optional and item.columns_by and all(len(values[n]) < 2 for n in item.row_fields):
-        raise CannotFillError(f"The selected runs have only one {' and '.join(item.row_fields)}.")
+        raise NotApplicableError(
+            f"The selected runs have only one {' and '.join(item.row_fields)}."
+        )
     if item.balanced and len(group_by) > 1:
         group_by = tuple(n for n in group_by if n not in EXPERIMENT_FIELDS or len(values[n]) > 1)
     return replace(
@@ -60,8 +66,10 @@ def fitted(study: Study, item: Item, selected: Array) -> Item:
         columns_by=recorded(item.columns_by),
         split_by=recorded(item.split_by),
         within=None if item.within is None else recorded(item.within),
-        panels=[_fitted_panel(panel, values) for panel in item.panels],
-        baseline=_baseline(item, values),
+        panels=[_fitted_panel(study, panel, values) for panel in item.panels],
+        baseline=_baseline(study, item, values),
+        targets=_targets(study, item, values),
+        style=_fitted_style(study, item.style, recorded(tuple(values))),
     )
 
 
@@ -116,11 +124,11 @@ def _values(
         if key not in ("series_by", "x") and name in study.registry.schema.types:
             return [""]  # another pack's field, which these runs do not record
         if item.optional and name not in study.evidence.fields:
-            raise CannotFillError(f"No input has the field {name}.") from None
+            raise NotApplicableError(f"No input has the field {name}.") from None
         raise
 
 
-def _fitted_panel(panel: Panel, values: dict[str, list[str]]) -> Panel:
+def _fitted_panel(study: Study, panel: Panel, values: dict[str, list[str]]) -> Panel:
     if panel.x is not None and panel.x != TRIALS:
         for value in values[panel.x]:
             if read_number(value) is None:
@@ -129,20 +137,41 @@ def _fitted_panel(panel: Panel, values: dict[str, list[str]]) -> Panel:
                     f"some runs have {panel.x} {quoted(value)}, which is no number. "
                     'Leave them out with a filter, or use kind = "dots".',
                 )
-    series = [_as_spelt(panel.series_by[0], each, values) for each in panel.series]
+    series = as_spelt(study, panel.series_by[0], panel.series) if panel.series else []
     return replace(panel, series=series)
 
 
-def _as_spelt(name: str, value: str, values: dict[str, list[str]]) -> str:
-    same = (each for each in values[name] if comparable(name, each) == comparable(name, value))
-    return next(same, value)
+def _fitted_style(study: Study, style: Style, fields: Iterable[str]) -> Style:
+    labels, order = dict(style.labels), [[value] for value in style.order]
+    for name in fields:
+        # A label for one field comes before a label for any.
+        keys = sorted(style.labels, key=lambda key: not key.startswith(f"{name}."))
+        written = [key.removeprefix(f"{name}.") for key in keys]
+        spelt = as_spelt(study, name, [*written, *style.order])
+        for key, value, found in zip(keys, written, spelt, strict=False):
+            if found != value and found not in style.labels:
+                labels.setdefault(f"{name}.{found}", style.labels[key])
+        for spellings, found in zip(order, spelt[len(keys) :], strict=True):
+            spellings.append(found)
+    return replace(style, labels=labels, order=list(dict.fromkeys(chain(*order))))
 
 
-def _baseline(item: Item, values: dict[str, list[str]]) -> str | None:
+def _targets(
+    study: Study, item: Item, values: dict[str, list[str]]
+) -> dict[str, list[MetricColumn]]:
+    if not item.targets or values[item.group_by[0]] == [""]:
+        return item.targets
+    names = as_spelt(study, item.group_by[0], item.targets)
+    return dict(zip(names, item.targets.values(), strict=True))
+
+
+def _baseline(study: Study, item: Item, values: dict[str, list[str]]) -> str | None:
     if item.baseline is None or item.baseline == LEADER:
         return item.baseline
-    [by] = item.group_by
-    if (baseline := _as_spelt(by, item.baseline, values)) not in values[by]:
+    [by], baseline = item.group_by, item.baseline
+    if values[by] != [""]:
+        [baseline] = as_spelt(study, by, [baseline])
+    if baseline not in values[by]:
         problem = (
             f"No selected run has {by} {quoted(baseline)}, so the layout needs "
             f"another baseline. {suggestion(baseline, filter(None, values[by]))}"

@@ -7,7 +7,7 @@ import numpy as np
 
 from eval_metrics.engine.study import Study
 from eval_metrics.report.exhibits.entries import Entry, grouped, has_values
-from eval_metrics.report.exhibits.exhibit import CannotFillError, Exhibit, Scope
+from eval_metrics.report.exhibits.exhibit import CannotFillError, Exhibit, NotApplicableError, Scope
 from eval_metrics.report.exhibits.quantities import quantities_of
 from eval_metrics.report.filling.counting import census_of
 from eval_metrics.report.filling.findings import findings_of
@@ -58,7 +58,7 @@ def _measured_parts(
         return [({name: p.entries[0].group[name] for name in item.split_by}, p) for p in parts]
     unknown = set(item.condition.fields if item.condition else ()) - study.evidence.fields
     if item.optional and unknown:
-        raise CannotFillError(f"No input has the field {min(unknown)}.")
+        raise NotApplicableError(f"No input has the field {min(unknown)}.")
     selected, _ = study.select(item.condition)
     item = fitted(study, item, selected)
     measured, reasons = [], []
@@ -103,8 +103,8 @@ def _exhibits(study: Study, item: Item, layout: Layout, pieces: list[_Piece]) ->
         scope = _scope(study, part, entries)
         subject = quantities[entries[0].column.name].subject if metric else ""
         stated = {field: value for field, value in values.items() if value or field in varying}
-        caption = caption_of(part.item, subject, stated, scope, synthetic=layout.synthetic)
-        findings = findings_of(part, entries, quantities)
+        caption = caption_of(part.item, subject, stated, scope, entries, synthetic=layout.synthetic)
+        place = stated if varying else {}
         of_split = {field: values[field] for field in named}
         exhibits.append(
             Exhibit(
@@ -116,15 +116,12 @@ def _exhibits(study: Study, item: Item, layout: Layout, pieces: list[_Piece]) ->
                 scope,
                 [replace(entry, group=of_split | entry.group) for entry in entries],
                 quantities,
-                [_placed(item, stated, each) if varying else each for each in findings],
+                findings_of(part, entries, quantities, place),
                 part.notices,
+                place,
             )
         )
     return exhibits
-
-
-def _placed(item: Item, values: dict[str, str], finding: str) -> str:
-    return f"In {item.style.group_label(values, values.values())}: {finding}"
 
 
 def _scope(study: Study, part: Measured, entries: list[Entry]) -> Scope:

@@ -17,7 +17,13 @@ from eval_metrics.engine.study import Study
 from eval_metrics.notices import Notice
 from eval_metrics.report.exhibits.entries import Entry, Steps, has_values, is_sum
 from eval_metrics.report.exhibits.exhibit import Scope
-from eval_metrics.report.filling.balancing import on_shared_tasks, rivals_of
+from eval_metrics.report.exhibits.notes import shortfall_sentence
+from eval_metrics.report.filling.balancing import (
+    deciding_metrics,
+    on_shared_tasks,
+    rivals_of,
+    shortfalls_of,
+)
 from eval_metrics.report.filling.counting import (
     census_of,
     cohort_censuses,
@@ -35,6 +41,7 @@ class Measured:
     """One part of an item, with its numbers.
 
     `null_causes` says what its nulls are waiting for. `board` ranks its rows by the first column.
+    `runs` has, for each panel, the runs that its numbers are taken from.
     """
 
     item: Item
@@ -43,6 +50,7 @@ class Measured:
     notices: list[Notice] = field(default_factory=list)
     null_causes: list[str] = field(default_factory=list)
     board: Board | None = None
+    runs: list[Array] = field(default_factory=list)
 
 
 def measure(study: Study, item: Item, selected: Array, confidence: float) -> Measured:
@@ -74,40 +82,38 @@ def _measure_panel(
     study: Study, part: Measured, at: int, selected: Array, confidence: float
 ) -> None:
     item, panel, errored = part.item, part.item.panels[at], study.evidence.runs.errored
-    runs = runs_of_panel(study, panel, selected)
-    everything = study.cohorts(runs, item.key_fields(panel))
-    rivals = rivals_of(study, item, panel) if item.balanced else None
+    runs = shared = runs_of_panel(study, panel, selected)
+    cohorts = study.cohorts(runs, item.key_fields(panel))
+    if item.balanced and (rivals := rivals_of(study, item, panel)):
+        deciding = deciding_metrics(item, panel)
+        shared = on_shared_tasks(study, deciding, runs, rivals)
+        shortfalls = shortfalls_of(study, deciding, runs, shared, rivals)
+        if (unshared := int((cohorts.selected & ~shared).sum())) > part.scope.unshared_runs:
+            part.scope = replace(part.scope, unshared_runs=unshared, shortfalls=shortfalls)
+        if unshared and not shared.any():
+            names = ", ".join(metric.name for metric in deciding)
+            lacking = shortfall_sentence(item.style, shortfalls).removesuffix(".")
+            cause = f"no task has a value for all systems: {names}"
+            part.null_causes.append(". ".join(filter(None, [cause, lacking])))
+        cohorts = cohorts.narrowed(shared, errored)
+    part.runs.append(shared)
+    part.scope = replace(part.scope, weighs_tasks=item.balanced and bool(study.tasks.named))
     columns = list({c.name: c for c in panel.columns + panel.unprinted}.values())
     entries: dict[str, list[Entry]] = {}
-    printed, in_use = [], np.zeros(len(runs), bool)
-    # The metrics that have values, by the number of runs that they could have been measured on.
-    shown: dict[int, tuple[Cohorts, list[Estimates]]] = {}
+    printed, with_values = [], []
     for metric in metrics_of(columns):
-        shared = runs
-        if rivals and not isinstance(metric.basis, Summary):
-            shared = on_shared_tasks(study, metric, runs, rivals)
-        cohorts = everything.narrowed(shared, errored)
         estimates = study.estimate(metric, cohorts, confidence, item.tasks, balanced=item.balanced)
         own = [column for column in columns if column.metric.name == metric.name]
         entries |= _entries(study, item, at, own, cohorts, estimates)
         if any(column in panel.columns for column in own):
             printed.append(estimates)
             if any(has_values(entries[column.name]) for column in own):
-                in_use |= shared
-                shown.setdefault(int(cohorts.sizes.sum()), (cohorts, []))[1].append(estimates)
-            elif (shared != runs).any():
-                part.null_causes.append(f"no task has a value for all systems: {metric.name}")
-    for cohorts, alike in shown.values():
-        part.notices += coverage_notices(study.evidence, cohorts, alike)
-    part.null_causes += summarise_nulls(printed)
-    in_use = in_use if in_use.any() else runs
-    for place, census in enumerate(cohort_censuses(study, everything.narrowed(in_use, errored))):
+                with_values.append(estimates)
+    part.notices += coverage_notices(study.evidence, cohorts, with_values)
+    if shared.any() or not part.scope.unshared_runs:
+        part.null_causes += summarise_nulls(printed)
+    for place, census in enumerate(cohort_censuses(study, cohorts)):
         part.entries += (replace(entries[c.name][place], cohort=census) for c in columns)
-    part.scope = replace(
-        part.scope,
-        weighs_tasks=item.balanced and bool(study.tasks.named),
-        unshared_runs=max(part.scope.unshared_runs, int((everything.selected & ~in_use).sum())),
-    )
 
 
 def _entries(

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from hashlib import sha256
 
 from eval_metrics.present.formats import printable
+from eval_metrics.report.exhibits.entries import Entry
 from eval_metrics.report.exhibits.exhibit import Scope
 from eval_metrics.report.exhibits.notes import evidence_sentence
-from eval_metrics.report.layout.items import Item
+from eval_metrics.report.layout.items import CDF, Item
 
 _LONGEST_NAME = 100
 
@@ -27,14 +28,24 @@ def file_names(name: str, keys: Sequence[tuple[str, ...]]) -> list[str]:
 
 
 def caption_of(
-    item: Item, metric: str, values: Mapping[str, str], scope: Scope, *, synthetic: bool
+    item: Item,
+    metric: str,
+    values: Mapping[str, str],
+    scope: Scope,
+    entries: Sequence[Entry],
+    *,
+    synthetic: bool,
 ) -> str:
     """`metric` and `values` say which part of the item it is."""
     style = item.style
     sentences = [f"{metric}."] if metric else []
     sentences.append(printable(item.caption))
     sentences += (f"{style.field_label(n)}: {style.value_label(n, v)}." for n, v in values.items())
-    sentences.append(evidence_sentence(scope))
+    has_intervals = item.plot != CDF and any(
+        entry.is_printed and entry.has_bounds and item.prints_interval(entry.column)
+        for entry in entries
+    )
+    sentences.append(evidence_sentence(scope, has_intervals=has_intervals))
     if synthetic:
         sentences.append("Synthetic data.")
     return " ".join(filter(None, sentences))

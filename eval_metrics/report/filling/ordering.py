@@ -1,6 +1,6 @@
 """The order of an exhibit's rows, and which of them `limit` keeps."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from statistics import fmean, pvariance
 
 from eval_metrics.engine.registry import MetricColumn
@@ -16,15 +16,14 @@ def in_order(entries: Sequence[Entry], item: Item) -> list[Entry]:
     return [entry for key in keys for entry in rows[key]]
 
 
-def best_first(entries: Iterable[Entry], item: Item) -> list[tuple[str, ...]]:
+def best_first(entries: Sequence[Entry], item: Item) -> list[tuple[str, ...]]:
     """The rows' keys in the order of `sort_by`. By spread, those that have none are left out."""
     rows = grouped(entries, lambda entry: entry.key(item.row_fields))
     keys = sorted(rows, key=item.style.rank)
     if item.sort_by is None:
         return keys
-    column = sorting_column(item)
-    measures = {key: _measure(rows[key], column, item) for key in keys}
-    known = {key: measure for key, measure in measures.items() if measure is not None}
+    column, measures = sorting_column(item), row_measures(entries, item)
+    known = {key: measures[key] for key in keys if key in measures}
     descending = item.descending
     if descending is None:
         descending = item.sort_by == SPREAD or column.metric.higher_is_better is not False
@@ -32,6 +31,13 @@ def best_first(entries: Iterable[Entry], item: Item) -> list[tuple[str, ...]]:
     if item.sort_by == SPREAD:
         return [key for key in ordered if known[key] > 0]
     return ordered + [key for key in keys if key not in known]
+
+
+def row_measures(entries: Sequence[Entry], item: Item) -> dict[tuple[str, ...], float]:
+    """What `sort_by` goes by, for each row that has a value."""
+    rows, column = grouped(entries, lambda e: e.key(item.row_fields)), sorting_column(item)
+    measures = {key: _measure(row, column, item) for key, row in rows.items()}
+    return {key: measure for key, measure in measures.items() if measure is not None}
 
 
 def sorting_column(item: Item) -> MetricColumn:

@@ -9,9 +9,14 @@ from eval_metrics.engine.study import Study
 from eval_metrics.errors import listed
 from eval_metrics.notices import Notice
 from eval_metrics.report.exhibits.entries import Entry, grouped, has_values
-from eval_metrics.report.filling.balancing import Rivals, rivals_of, with_unlike_tasks
+from eval_metrics.report.filling.balancing import (
+    Rivals,
+    deciding_metrics,
+    rivals_of,
+    with_unlike_tasks,
+)
 from eval_metrics.report.filling.measuring import Measured, runs_of_panel
-from eval_metrics.report.layout.items import SCATTER, TABLE, Item
+from eval_metrics.report.layout.items import SCATTER, SHOWN, TABLE, Item
 
 
 def mark_standings(study: Study, part: Measured, selected: Array, confidence: float) -> None:
@@ -27,7 +32,12 @@ def mark_standings(study: Study, part: Measured, selected: Array, confidence: fl
             part.notices.append(_unlike_notice(item, rivals, unlike))
         if item.kind == TABLE and (item.best is not False or item.ranks):
             for column in filter(lambda each: _is_ranked(part, each), panel.columns):
-                found = boards(study, column, runs, *rivals, confidence, item.tasks)
+                decides = [column.metric] == deciding_metrics(item, panel)
+                among = runs if decides else part.runs[at]
+                found = boards(study, column, among, *rivals, confidence, item.tasks)
+                if item.balanced and not decides:
+                    # Values of different tasks have no best: a crash would pass for a saving.
+                    found = [board for board in found if not board.runs_left_out]
                 fair = [board for board in found if tuple(board.group.values()) not in unlike]
                 _mark_column(part, column, rivals, fair)
 
@@ -57,6 +67,8 @@ def _mark_column(part: Measured, column: MetricColumn, rivals: Rivals, found: li
                     by_system[row.system] = replace(by_system[row.system], ranks=ranks)
         if item.best is not False and column.metric.higher_is_better is not None:
             _mark_best(by_system, board, higher_is_better=column.metric.higher_is_better)
+            if item.best == SHOWN and any(e.standing == "tied" for e in by_system.values()):
+                by_system = {name: replace(e, standing="") for name, e in by_system.items()}
         marked |= {tuple(entry.group.values()): entry for entry in by_system.values()}
         if is_first and group and not rivals.within:
             part.board = board

@@ -15,6 +15,8 @@ FONTS = ("sans", "serif")
 
 # The `x` of lines over the k of pass@k and pass^k.
 TRIALS = "k"
+# The `best` of a table that marks only a value which is shown to beat all the others.
+SHOWN = "shown"
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class Item:
     sort_by: MetricColumn | str | None
     descending: bool | None
     limit: int | None
-    best: bool | None
+    best: bool | str | None
     ranks: bool
     intervals: set[str] | None
     plot: str

@@ -15,6 +15,7 @@ from eval_metrics.report.layout.items import (
     FONTS,
     LINES,
     PLOTS,
+    SHOWN,
     TABLE,
     Item,
     Layout,
@@ -119,7 +120,7 @@ def _item(
         sort_by=sort_column(section, registry),
         descending=None if sort_order is None else sort_order == "descending",
         limit=section.integer("limit", None),
-        best=section.boolean("best", None),
+        best=_best(section),
         ranks=section.boolean("ranks", False),
         intervals=interval_columns(section, registry),
         plot=plot,
@@ -163,3 +164,12 @@ def _condition(section: Section, outer: Condition | None) -> Condition | None:
     if own and outer:
         return runs_filter(f"({outer.fragment}) AND ({own.fragment})", f"{source}, --runs-filter")
     return own or outer
+
+
+def _best(section: Section) -> bool | str | None:
+    best = section.content.get("best")
+    if best is None or isinstance(best, bool):
+        return best
+    if best != SHOWN:
+        raise section.error("best", f'must be true, false or "{SHOWN}".')
+    return SHOWN

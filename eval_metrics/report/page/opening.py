@@ -10,20 +10,30 @@ Caveat = str | tuple[str, str]
 
 _MOST_WARNINGS = 5
 _ERRORED = "runs.errored"
+_CHANGE_THE_TASKS = ("design.missing_tasks", "rank.tasks_left_out", "compare.outage")
 _SYNTHETIC = "This is synthetic data, and no evidence about any real system."
 
 
 def answer(contents: Contents) -> list[str]:
+    unranked = (item.name for item in contents.layout.items if item.ranks)
+    reasons = [f"{n} was skipped. {contents.skipped[n]}" for n in unranked if n in contents.skipped]
     if not contents.exhibits:
-        return ["These inputs fill no table or figure. The reasons are below."]
-    return contents.findings or ["This report ranks no systems. Its tables describe the inputs."]
+        return ["These inputs fill no table or figure. The reasons are below.", *reasons]
+    return contents.findings or [
+        "This report ranks no systems. Its tables describe the inputs.",
+        *reasons,
+    ]
 
 
 def most_urgent_first(warnings: list[Notice]) -> list[Notice]:
     """Lost evidence comes first, and what is only for information last."""
     return sorted(
         warnings,
-        key=lambda each: (each.severity == "info", each.code != _ERRORED, not each.partial),
+        key=lambda each: (
+            each.severity == "info",
+            each.code != _ERRORED,
+            not (each.partial or each.code in _CHANGE_THE_TASKS),
+        ),
     )
 
 

@@ -1,10 +1,13 @@
 """The meaning of the terms in an exhibit, to stand right under it."""
 
+import re
 from collections.abc import Iterator
 
 from eval_metrics.present.numbers import level
 from eval_metrics.present.table import Table
 from eval_metrics.report.exhibits.exhibit import Exhibit
+from eval_metrics.report.layout.items import TRIALS
+from eval_metrics.report.layout.keys import family_of
 
 
 class Glossary:
@@ -19,7 +22,13 @@ class Glossary:
             if entry.value is not None:
                 metric = entry.column.metric
                 parts = (text.removesuffix(".") for text in (metric.formula, metric.caveat) if text)
-                terms[exhibit.quantity(entry).subject] = f"{'. '.join(parts)}."
+                term, meaning = exhibit.quantity(entry).subject, f"{'. '.join(parts)}."
+                if exhibit.item.panels[entry.panel].x == TRIALS and (
+                    member := family_of(metric.name)
+                ):
+                    term = exhibit.item.style.family_label(member.family).replace("<k>", "k")
+                    meaning = re.sub(rf"\b{member.k}\b", "k", meaning)
+                terms[term] = meaning
         general = {t: text for t, text in _general(exhibit, table) if t not in self._defined}
         self._defined.update(general)
         return general | terms
@@ -43,7 +52,10 @@ def _general(exhibit: Exhibit, table: Table) -> Iterator[tuple[str, str]]:
     if "p95" in headings:
         yield "p95", "The value that 95% of the values are at or below."
     if "p" in headings:
-        yield "p", "How often chance alone would give a difference at least this large."
+        yield (
+            "Adjusted p",
+            "How often chance alone would give so large a difference, after Holm's adjustment.",
+        )
     if any(entry.compared or entry.ranks for entry in entries):
         yield (
             "Holm's adjustment",
@@ -52,6 +64,6 @@ def _general(exhibit: Exhibit, table: Table) -> Iterator[tuple[str, str]]:
         )
         yield (
             "Shown",
-            "Too large to put down to chance, by the adjusted p. A difference that is not shown "
+            "Too large to put down to chance, by the adjusted p. An inconclusive difference "
             "may still be real: more tasks or runs could show it.",
         )

@@ -108,7 +108,7 @@ def test_balanced_weighs_shared_tasks_alike_and_says_what_it_left_out(report):
     write_runs("runs.csv", outcomes(UNEQUAL | {("extra", "rival"): (7, 7)}))
     outcome = report(TABLE + PLAIN + "balanced = true")
     assert [row[1:] for row in rows_of("t")[1:]] == [["50", "**75**"], ["50", "<ins>55</ins>"]]
-    assert "From 100 runs of 2 fixed tasks." in text("out/tables/t.md")
+    assert "From 100 runs of 2 tasks." in text("out/tables/t.md")
     assert "Left out: 7 runs" in text("out/tables/t.md")
     assert "unequal_tasks" not in outcome.err
 
@@ -140,7 +140,7 @@ def test_each_difference_says_whether_it_is_shown(report):
     passes = {"base": 10, "better": 20, "close": 9, "worse": 0}
     write_runs("runs.csv", outcomes({("w", name): (k, 20) for name, k in passes.items()}))
     report(TABLE + 'baseline = "BASE"')
-    assert [row[-1] for row in rows_of("t")[1:]] == ["shown better", "not shown", "shown worse"]
+    assert [row[-1] for row in rows_of("t")[1:]] == ["shown better", "inconclusive", "shown worse"]
     assert [row["shown"] for row in read_rows("out/tables/t.csv")] == ["True", "False", "True"]
     assert "{t/worse/TaskSuccessRate/verdict}{shown worse}" in text("out/numbers.tex")
     assert "go by the verdict" not in text("out/tables/t.md")
@@ -151,7 +151,7 @@ def test_an_interval_that_excludes_zero_by_chance_is_explained(report):
     write_runs("runs.csv", outcomes({("w", name): (k, 20) for name, k in passes.items()}))
     report(TABLE + 'baseline = "base"')
     assert float(read_rows("out/tables/t.csv")[0]["high"]) < 0
-    assert rows_of("t")[1][-1] == "not shown"
+    assert rows_of("t")[1][-1] == "inconclusive"
     assert "go by the verdict" in text("out/tables/t.md")
 
 
@@ -181,22 +181,22 @@ def test_errors_are_shown_wherever_there_are_any(report):
     assert rows_of("p")[2] == ["b", "2", "<ins>0</ins>§ [0, 66]"]
     assert "§ Has errored runs, 2 in all." in text("out/tables/p.md")
     assert "b (2\N{NO-BREAK SPACE}errored)" in text("out/figures/f.svg")
-    assert rows_of("d")[1][:3] == ["b", "2/1", "2/0"]
+    assert rows_of("d")[1][:3] == ["b", "2 vs 1", "2 vs 0"]
     report(TABLE, "--errors", "exclude", "--overwrite")
     assert rows_of("t")[2][-2:] == ["2", "n/aᵇ"]
 
 
 @pytest.mark.parametrize(
-    ("key", "caption", "note"),
+    ("key", "note"),
     [
-        ('tasks = "sampled"', "of 6 sampled tasks", "for tasks like these"),
-        ("", "of 6 fixed tasks", "for just these tasks"),
+        ('tasks = "sampled"', "for tasks like these"),
+        ("", "for just these tasks"),
     ],
 )
-def test_tasks_says_what_the_intervals_are_about(report, key, caption, note):
+def test_tasks_says_what_the_intervals_are_about(report, key, note):
     write_runs("runs.csv", outcomes({(f"w{at}", "a"): (10 * (at % 2), 10) for at in range(6)}))
     report(key + TABLE)
-    assert f"From 60 runs {caption}." in text("out/tables/t.tex")
+    assert f"From 60 runs of 6 tasks, with intervals {note}." in text("out/tables/t.tex")
     assert f"95% intervals {note}." in text("out/tables/t.md")
     # Wilson's interval for 30 of 60 runs starts at 0.377. Six tasks say far less than that.
     low = float(read_rows("out/tables/t.csv")[0]["TaskSuccessRate.ci_low"])
@@ -208,7 +208,7 @@ def test_errors_show_when_both_sides_have_as_many(report):
     report(TABLE + 'baseline = "a"')
     assert [row[:3] for row in rows_of("t")] == [
         ["Baseline or ablation", "n", "Errors"],
-        ["b", "2/2", "1/1"],
+        ["b", "2", "1 vs 1"],
     ]
 
 

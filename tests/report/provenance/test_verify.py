@@ -38,7 +38,7 @@ def test_it_passes_after_the_project_has_moved(report, cli, project, monkeypatch
     Path("deeper").mkdir()
     project.rename("deeper/moved")
     Path("link").symlink_to("deeper/moved/out")
-    assert cli("verify", "link").out == "Verified: 6 files follow from 2 inputs.\n"
+    assert cli("verify", "link").out == "Verified: 7 files follow from 2 inputs.\n"
 
 
 def test_it_passes_when_the_report_is_written_through_a_link(cli, project):

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from eval_metrics.report import build, verify
-from eval_metrics.report.provenance.mismatches import Mismatch
+from eval_metrics.report.provenance.mismatches import Mismatch, Sheet
 from eval_metrics.report.provenance.version_1 import revisions
 from eval_metrics.report.provenance.version_1.digests import has_second_header
 from tests.report.support import edit, text
@@ -185,3 +185,11 @@ def test_bounds_share_the_reason_of_their_value_and_a_lost_row_has_that_of_its_t
     moved = Mismatch("", "RoutingAccuracy.ci_low", row, row | {"RoutingAccuracy": "1"})
     assert revisions.reason_for(moved, {}) == revisions.READING
     assert revisions.reason_for(Mismatch("", "", DIFFERENCE, {}), {}) == revisions.COMPARISONS
+
+
+def test_groups_that_differed_only_in_case_are_said_to_be_merged():
+    files = ["tables/m-A-fdda3ef4.csv", "tables/m-a-6d901f05.csv", "tables/m-b.csv"]
+    reasons = [revisions.reason_for_file(name, {}, files) for name in [*files, "tables/m-A.csv"]]
+    assert [each == revisions.MERGED for each in reasons] == [True, True, False, True]
+    is_merged = revisions.merged_rows(Sheet.parse(b"model,row_count\nA,1\na,2\nb,3\n"))
+    assert [is_merged(Mismatch("", "", {"model": name})) for name in "Aab"] == [True, True, False]

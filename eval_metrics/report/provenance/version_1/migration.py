@@ -76,15 +76,18 @@ def compare(
         if inputs_have_changed:
             yield Discrepancy("file", name, message)
         else:
-            yield Revision(name, message, revisions.reason_for_file(name, contents.skipped))
+            why = revisions.reason_for_file(name, contents.skipped, manifest.outputs)
+            yield Revision(name, message, why)
     for name in filter(files.__contains__, expected):
         stored, now = Sheet.parse(files[name]), Sheet.parse(expected[name])
         stored, now = (
             replace(each, header=[_RENAMED_COLUMNS.get(column, column) for column in each.header])
             for each in (stored, now)
         )
+        is_merged = revisions.merged_rows(stored)
         for mismatch in in_sheet(stored, now, TOLERANCE, _WORDED_COLUMNS):
-            reason = revisions.reason_for(mismatch, own_metrics) or fallback()
+            reason = revisions.MERGED if is_merged(mismatch) else None
+            reason = reason or revisions.reason_for(mismatch, own_metrics) or fallback()
             if reason and not inputs_have_changed and name not in edited:
                 yield Revision(name, mismatch.message, reason)
             else:

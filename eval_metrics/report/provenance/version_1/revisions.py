@@ -1,10 +1,13 @@
 """Why today's methods give a cell of a version 1 report differently. No old method is kept."""
 
-from collections.abc import Mapping
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import PurePosixPath
 
+from eval_metrics.columns.filter.labels import comparable
 from eval_metrics.files.section import Section
-from eval_metrics.report.provenance.mismatches import Mismatch
+from eval_metrics.report.provenance.mismatches import Mismatch, Sheet, SheetRow
 from eval_metrics.report.provenance.version_1.inputs import columns_by_metric
 
 ERRORS = "A run that errored now counts as a run that did not pass. It used to be left out."
@@ -26,6 +29,7 @@ READING = (
     "measurements, letter case is ignored, numbers are compared as numbers, and the names of "
     "Loom's files fill in what no source records."
 )
+MERGED = "Values that differ only in letter case now make one group."
 SECOND_HEADER = "The rows after a second header, in another order, are now read by that header."
 OTHER_RUNS = (
     "The layout now gives other tables and figures: errored runs count, dry runs do not, and the "
@@ -33,6 +37,7 @@ OTHER_RUNS = (
 )
 REFUSED = "These inputs are now refused, so their numbers cannot be made again."
 
+_DIGEST = re.compile(r"-[0-9a-f]{8}(?=\.csv$)")
 _BOUNDS = ("ci_low", "ci_high")
 _PLAIN_METRIC = "TaskSuccessRate"
 
@@ -59,8 +64,22 @@ def reason_for(mismatch: Mismatch, own_metrics: Mapping[str, Section]) -> str | 
     return READING
 
 
-def reason_for_file(name: str, skipped: Mapping[str, str]) -> str:
-    """Why a table or figure has come or gone."""
+def merged_rows(stored: Sheet) -> Callable[[Mismatch], bool]:
+    """Tells whether a mismatch is in one of several stored rows that are now one."""
+    fields = stored.key_columns
+
+    def folded(row: SheetRow) -> tuple[str, ...]:
+        return tuple(comparable(name, row.get(name, "")) for name in fields)
+
+    uses = Counter(map(folded, stored.by_key(fields).values()))
+    return lambda mismatch: uses[folded(mismatch.stored_row or mismatch.row)] > 1
+
+
+def reason_for_file(name: str, skipped: Mapping[str, str], stored: Iterable[str]) -> str:
+    """Why a table or figure has come or gone. `stored` names the report's files."""
+    spellings = {_DIGEST.sub("", each) for each in stored}
+    if sum(each.lower() == _DIGEST.sub("", name).lower() for each in spellings) > 1:
+        return MERGED
     stem = PurePosixPath(name).stem
     for item, why in skipped.items():
         if stem == item or stem.startswith(f"{item}-"):
