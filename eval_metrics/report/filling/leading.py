@@ -41,14 +41,22 @@ def from_leader(study: Study, item: Item, runs: Array, confidence: float) -> Mea
         names = [name for (name,) in board.cohorts.keys]
         tested = _tested(study, column, board)
         members = dict(zip(names, runs_counted(study, column.metric, tested), strict=True))
-        errors = dict(zip(names, tested.errors, strict=True))
         censuses = dict(zip(names, cohort_censuses(study, board.cohorts), strict=True))
         differences = list(_against(leader, board, column))
         if tested is not board.cohorts:
             differences = _as_tested(study, item, column, tested, leader, differences)
         for each in differences:
             both = np.union1d(members[each.group], members[leader])
-            of_sides = errors[each.group], errors[leader]
+            errors = tested.errors
+            if tested is not board.cohorts and study.tasks.named:
+                task = study.tasks.of_run
+                paired = np.isin(
+                    task, np.intersect1d(task[members[each.group]], task[members[leader]])
+                )
+                paired &= tested.with_errored().selected
+                both = both[paired[both]]
+                errors = board.cohorts.narrowed(paired, study.evidence.runs.errored).errors
+            of_sides = errors[names.index(each.group)], errors[names.index(leader)]
             entry = difference_entry(study, by, each, column, censuses[each.group], both, of_sides)
             entries += [
                 replace(entry, panel=panel, is_printed=is_printed)
