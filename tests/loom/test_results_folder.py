@@ -210,3 +210,13 @@ def test_a_name_covers_the_runs_tables_too(results, database, tmp_path_factory):
         assert found == {"old": 5, "new": 9}
     with pytest.raises(InputError, match="would count twice"):
         record(results / "dbs", runs=f"new={results / 'runs'}")
+
+
+def test_a_marker_whose_run_file_is_gone_is_a_trace(results):
+    (results / "runs/matrix__w1__full_loom.done").touch()
+    assert is_whole(runs=results)
+    (results / "runs/matrix__w2__full_loom__z.done").touch()
+    assert not is_whole(runs=results)
+    assert "full_loom__z.done" in warnings(runs=results)["runs.lost_file"]
+    (results / "failures.jsonl").write_text(failure("z", "w2"))
+    assert is_whole(runs=results)

@@ -98,7 +98,7 @@ def _sniffed(path: Path, file: BinaryIO) -> Format:
         raise InputError(f"{path}: is {[*_OTHER_FORMATS.values()][other.groups().index(other[0])]}")
     if start.startswith(_ZIP):
         found = Format.WORKBOOK
-    elif start.startswith(_PARQUET):
+    elif start.startswith(_PARQUET) or (suffix == ".parquet" and start[:3] == _PARQUET[:3]):
         found = Format.PARQUET
     elif _ARRAY_OF_ROWS.match(start.lstrip()):
         found = Format.JSON

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from eval_metrics.errors import InputError, listed, quoted
 from eval_metrics.files.documents import LENIENT, MAX_JSON_BYTES
+from eval_metrics.files.tables.crashes import BESIDE_THE_ROWS, has_lost_crashes
 from eval_metrics.files.tables.records import BATCH_ROWS, Records
 from eval_metrics.files.tables.table import NoHeaderError, TableRequest, TextTable, listed_names
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 # Below this size, Python parses a document in less time than msgspec takes to load.
 LARGE_DOCUMENT_BYTES = 1 << 20
+# The column that runs get for a model which their document names once, beside them.
+FILE_SYSTEM = "system_of_file"
 
 
 def pieces(path: Path, file: BinaryIO, request: TableRequest) -> Iterator["TextTable | ArrowTable"]:
@@ -82,12 +85,23 @@ def _rows_of_object(
             "Save each list that should count as a file of its own."
         )
     if inner:
-        return next(iter(inner.values()))
+        [rows] = inner.values()
+        if request.on_summary and has_lost_crashes(document, rows, request):
+            request.on_summary(BESIDE_THE_ROWS, False)
+        return _with_their_system(document, rows) if FILE_SYSTEM in (request.keep or ()) else rows
     if request.is_met_by(request.column_names(document)):
         return [document]
     if len(_dicts(values)) == len(values) and any(map(matches, values)):
         return values  # orient="index"
     return None
+
+
+def _with_their_system(document: dict[Any, Any], rows: list[Any]) -> list[Any]:
+    named = (document.get(key) for key in ("system", "model", "model_name", "agent"))
+    if system := next((each for each in named if each and isinstance(each, str)), None):
+        for row in _dicts(rows):
+            row[FILE_SYSTEM] = system
+    return rows
 
 
 def _dicts(values: list[Any]) -> list[dict[Any, Any]]:

@@ -15,7 +15,7 @@ from eval_metrics.errors import InputError, quoted
 from eval_metrics.loom.results.failures import read_failures
 from eval_metrics.loom.results.folder import ResultFiles
 from eval_metrics.loom.results.names import Fields, RunName, run_name
-from eval_metrics.loom.results.traces import unread_notices
+from eval_metrics.loom.results.traces import marker_notices, unread_notices
 from eval_metrics.notices import Notice
 from eval_metrics.runs.readers.table import empty_file_notices, read_tables
 from eval_metrics.runs.reading import Request
@@ -68,6 +68,7 @@ def read_results(files: ResultFiles, system: str | None, request: Request) -> Re
         sources = [of_system(source, system, request) for source in sources]
     empty = [path for path in tables.empty if path not in names and path.parent.name == "runs"]
     traces = empty_file_notices(empty) + unread_notices(without_ids, files.unread)
+    traces += marker_notices(names, lambda: {i for s in sources for i in s.ids.tolist()})
     return Results(sources, aliases, tables.notices + traces)
 
 

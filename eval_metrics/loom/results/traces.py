@@ -1,15 +1,19 @@
 """Files of a results folder that were not read, and may know of runs that no number counts."""
 
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from eval_metrics.errors import InputError, counted, listed
-from eval_metrics.files.tables import read_batches
+from eval_metrics.files.paths import reading
+from eval_metrics.files.tables import is_table_name, read_batches
 from eval_metrics.loom.results.failures import read_failures
 from eval_metrics.loom.results.folder import FAILURES, ResultFiles
 from eval_metrics.loom.results.names import run_name
 from eval_metrics.loom.schema import OUTCOME
 from eval_metrics.notices import Notice
+
+_MARKER = ".done"
 
 
 def unread_notices(without_ids: Iterable[Path], elsewhere: Iterable[Path]) -> list[Notice]:
@@ -21,6 +25,34 @@ def unread_notices(without_ids: Iterable[Path], elsewhere: Iterable[Path]) -> li
         "it is in another subfolder or has no run_id. Name it with --runs, or move it elsewhere."
     )
     return [Notice("runs.unread_table", message, partial=True)] if unread else []
+
+
+def marker_notices(run_files: Iterable[Path], known: Callable[[], set[str]]) -> list[Notice]:
+    """For the .done files whose run has no file, and an id that is not `known` otherwise."""
+    orphans = [
+        name for folder in sorted({p.parent for p in run_files}) for name in _orphans(folder)
+    ]
+    ids = known() if orphans else set()
+    lost = [f"{name}{_MARKER}" for name in orphans if name.rpartition("__")[2] not in ids]
+    message = (
+        f"No number counts {counted(len(lost), 'finished run')} whose file is gone "
+        f"({listed(lost)}). Restore the run's file, or remove its marker and run it again."
+    )
+    return [Notice("runs.lost_file", message, partial=True)] if lost else []
+
+
+def _orphans(folder: Path) -> list[str]:
+    """A marker has the name of its run's file, or some of the parts of that name."""
+    with reading(folder):
+        names = sorted(name for name in os.listdir(folder) if not name.startswith("."))
+    tables = {name for name in names if is_table_name(name)}
+    stems = {name.removesuffix(".gz").rpartition(".")[0] for name in tables}
+    marked = {name.removesuffix(_MARKER) for name in names if name.endswith(_MARKER)}
+    unmatched = marked - tables - stems - {stem.rpartition("__")[0] for stem in stems}
+    parts = [set(stem.split("__")) for stem in stems] if unmatched else []
+    return sorted(
+        n for n in unmatched if "__" in n and not any(map(set(n.split("__")).issubset, parts))
+    )
 
 
 def _has_runs(path: Path) -> bool:

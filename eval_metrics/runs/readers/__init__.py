@@ -2,7 +2,11 @@
 
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
+from eval_metrics.errors import InputError
+from eval_metrics.files.documents import MAX_JSON_BYTES
+from eval_metrics.files.tables.formats import open_table
 from eval_metrics.runs.readers.log import Reader
 from eval_metrics.runs.readers.outline import Outline
 
@@ -27,6 +31,17 @@ def reader_of(file: Outline) -> Reader | None:
         if file.suffix in suffixes and _reader(module).knows(file):
             return _reader(module)
     return None
+
+
+def is_packed_log(path: Path) -> bool:
+    """Whether a file is a log in gzip. This unpacks it, so ask only of one that is no table."""
+    if not path.name.lower().endswith(".json.gz"):
+        return False
+    try:
+        with open_table(path) as (file, _):
+            return reader_of(Outline(path, file.read(MAX_JSON_BYTES))) is not None
+    except InputError:
+        return False
 
 
 @cache

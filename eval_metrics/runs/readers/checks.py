@@ -49,13 +49,20 @@ def unfinished(path: Path, how: str) -> Notice:
 
 
 def figure_without_errors(
-    path: Path, harness: str, what: str, figure: float | None, errors: int
+    path: Path, harness: str, what: str, figure: float | None, errors: int, as_zero: int = 0
 ) -> list[Notice]:
-    """The figure of a harness that leaves out errored trials, if counting them changes it."""
+    """The figure of a harness that leaves out errored trials, if counting them changes it.
+
+    `as_zero` are the errored trials that it counts all the same.
+    """
     if not errors or not figure:
         return []
     message = (
         f"{harness}'s own {what} for {path.name or path} is {figure:.4g}, because it leaves out "
-        f"{counted(errors, 'errored run')}. Add --errors exclude to do the same."
+        f"{counted(errors, 'errored run')}"
     )
+    if as_zero:
+        message += f" and counts {as_zero:,} more as 0. No setting of --errors mixes the two rules."
+    else:
+        message += ". Add --errors exclude to do the same."
     return [Notice(HARNESS_FIGURE, message, "info")]

@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 MAX_LABEL_LENGTH = 200
 _MAX_LABEL_DEPTH = 3
 
+# Keys of a log's metadata. The first names the scorer that gave `score`, and the second is "lower"
+# where a lower one is better. The third tells a system whose name is only its place in a list.
+SCORE_NAME, SCORE_DIRECTION, SYSTEM_DIGEST = "score_name", "score_direction", "system_digest"
+
 
 @dataclass(slots=True)
 class LoggedRun:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, KeysView
+from collections.abc import Callable, Iterator, KeysView
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,6 +12,8 @@ from eval_metrics.files.paths import reading, require_regular_file
 from eval_metrics.runs.readers.log import UnusableLogError
 
 MAX_LOG_BYTES = 2 << 30
+# So many records are looked at, at most, to tell what a file is.
+MOST_RECORDS = 2_000
 
 T = TypeVar("T")
 
@@ -19,10 +21,11 @@ T = TypeVar("T")
 class Outline:
     """A file that a reader may know. It is opened only if a reader asks for its keys."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.suffix = path.suffix.lower()
+    def __init__(self, path: Path, unpacked_json: bytes | None = None) -> None:
+        self.path, self._unpacked = path, unpacked_json
+        self.suffix = path.suffix.lower() if unpacked_json is None else ".json"
         self.is_damaged = False
+        self._values: dict[tuple[str, ...], Any] = {}
         self._known: dict[tuple[str, ...], dict[str, Any]] = {}
 
     @cached_property
@@ -30,7 +33,7 @@ class Outline:
         if self.suffix != ".json":
             return None
         try:
-            return _one_level(read_bytes(self.path))
+            return _one_level(self._unpacked or read_bytes(self.path))
         except (ValueError, RecursionError):
             self.is_damaged = True
             return None
@@ -46,15 +49,41 @@ class Outline:
     def first_key(self, *inside: str) -> str:
         return next(iter(self.keys(*inside)), "")
 
+    def record_keys(self, telling: set[str], *inside: str) -> KeysView[str]:
+        """The keys of the first record in an array that has one of the `telling` keys.
+
+        A run that crashed may lack the keys by which its harness is known.
+        """
+        found = (record for record in self._records(inside) if not telling.isdisjoint(record))
+        return next(found, {}).keys()
+
+    def value(self, *inside: str) -> Any:
+        """What is under these keys, or None. The parts of an object or array are not decoded."""
+        if not inside:
+            return self._top
+        if inside not in self._values:
+            self._values[inside] = _part(self._members(inside[:-1]).get(inside[-1], b"null"))
+        return self._values[inside]
+
+    def _records(self, inside: tuple[str, ...]) -> Iterator[dict[str, Any]]:
+        yield self._members(inside)
+        if isinstance(items := self.value(*inside), list):
+            records = map(_part, items[1 :: len(items) // MOST_RECORDS + 1])
+            yield from (record for record in records if isinstance(record, dict))
+
     def _members(self, inside: tuple[str, ...]) -> dict[str, Any]:
         if inside not in self._known:
-            try:
-                value = _one_level(self._members(inside[:-1])[inside[-1]]) if inside else self._top
-                value = _one_level(value[0]) if isinstance(value, list) else value
-            except (LookupError, ValueError, RecursionError):
-                value = None
+            value = self.value(*inside)
+            value = _part(value[0]) if value and isinstance(value, list) else value
             self._known[inside] = value if isinstance(value, dict) else {}
         return self._known[inside]
+
+
+def _part(data: bytes) -> Any:
+    try:
+        return _one_level(data)
+    except (ValueError, RecursionError):
+        return None
 
 
 def _one_level(data: bytes) -> Any:

@@ -1,23 +1,28 @@
 """SWE-bench: the details of each instance, for one model or a leaderboard, and the run's report."""
 
 import re
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
 
-from eval_metrics.errors import counted
+from eval_metrics.errors import counted, quoted
 from eval_metrics.notices import Notice
 from eval_metrics.runs.readers import checks
 from eval_metrics.runs.readers.log import HarnessLog, LoggedRun, Logs, Reader, each_file, measured
-from eval_metrics.runs.readers.outline import Outline, read_as
+from eval_metrics.runs.readers.outline import MOST_RECORDS, Outline, read_as
 
 _INSTANCE = re.compile(r"(?P<repo>.+)-[^-]+")
+_DETAILS = "per_instance_details.json"
 
 
 class _Instance(Struct):
     resolved: bool | None = None
     cost: float | None = None
     api_calls: float | None = None
+
+
+_Details = dict[str, _Instance | None]
 
 
 class _RunReport(Struct):
@@ -36,15 +41,30 @@ def _is_report(file: Outline) -> bool:
 
 
 def _has_details(file: Outline, *inside: str) -> bool:
-    instance = file.first_key(*inside)
-    keys = file.keys(*inside, instance)
-    # The harness also leaves a report.json for each instance, which its run's report repeats.
-    is_own = "resolved" in keys and "patch_exists" not in keys
-    return file.is_object and is_own and ("__" in instance or "api_calls" in keys)
+    """An instance that crashed may lack `resolved`, so the first one that has it decides."""
+    has_crashes = False
+    for name in islice(file.keys(*inside), MOST_RECORDS):
+        keys = file.keys(*inside, name)
+        if "__" not in name and "api_calls" not in keys:
+            return False
+        if "resolved" in keys:
+            # The harness also leaves a report.json for each instance, which its report repeats.
+            return "patch_exists" not in keys
+        has_crashes |= "__" in name and ("api_calls" in keys or file.path.name == _DETAILS)
+    return has_crashes
+
+
+def _is_leaderboard(file: Outline) -> bool:
+    for model in islice(file.keys(), MOST_RECORDS):
+        if _has_details(file, model):
+            return True
+        if file.value(model) != {} and "__" not in file.first_key(model):
+            break
+    return False
 
 
 def _knows(file: Outline) -> bool:
-    return _is_report(file) or _has_details(file) or _has_details(file, file.first_key())
+    return file.is_object and (_is_report(file) or _has_details(file) or _is_leaderboard(file))
 
 
 def _read(path: Path, score: str | None) -> Logs:
@@ -52,20 +72,22 @@ def _read(path: Path, score: str | None) -> Logs:
     if _is_report(file):
         yield _from_report(path, read_as(path, _RunReport, "SWE-bench"))
     elif _has_details(file):
-        is_generic = path.name == "per_instance_details.json"
+        is_generic = path.name == _DETAILS
         system = path.absolute().parent.name if is_generic else path.stem
-        yield _from_details(path, system, read_as(path, dict[str, _Instance], "SWE-bench"))
+        yield _from_details(path, system, read_as(path, _Details, "SWE-bench"))
     else:
-        models = read_as(path, dict[str, dict[str, _Instance]], "SWE-bench")
+        models = read_as(path, dict[str, _Details], "SWE-bench")
         yield from (_from_details(path, model, details) for model, details in models.items())
 
 
-def _from_details(path: Path, system: str, details: dict[str, _Instance]) -> HarnessLog:
+def _from_details(path: Path, system: str, details: _Details) -> HarnessLog:
+    instances = {name: each or _Instance() for name, each in details.items()}
     runs = [
         _run(name, each.resolved, each.cost, api_calls=each.api_calls)
-        for name, each in details.items()
+        for name, each in instances.items()
     ]
-    return HarnessLog(path, [path], runs, system)
+    notices = [] if runs else [checks.unfinished(path, f"has no instance for {quoted(system)}")]
+    return HarnessLog(path, [path], runs, system, notices=notices)
 
 
 def _from_report(path: Path, report: _RunReport) -> HarnessLog:

@@ -10,17 +10,20 @@ import numpy as np
 from eval_metrics.columns.builder import CHUNK_ROWS, Builder
 from eval_metrics.columns.cells import Cells
 from eval_metrics.columns.columns import Array, Texts
-from eval_metrics.columns.types import COUNT
+from eval_metrics.columns.types import COUNT, TEXT
 from eval_metrics.errors import InputError, counted, listed
 from eval_metrics.files.tables import (
+    Format,
     InMemory,
     NoHeaderError,
     TableRequest,
     TextTable,
+    format_of,
     path_of,
     read_pieces,
 )
 from eval_metrics.notices import Notice
+from eval_metrics.runs.readers.passed_over import PassedOver
 from eval_metrics.runs.readers.table_columns import ColumnChoice, no_outcome_error
 from eval_metrics.runs.source import Source
 
@@ -62,7 +65,7 @@ def read_tables(
             else:
                 raise no_outcome_error(table, request.columns, otherwise=error) from None
         request.advance(1)
-    return RunTables(reader.sources(), reader.notices(), empty, others)
+    return RunTables(reader.sources(), reader.passed_over.notices(), empty, others)
 
 
 def empty_file_notices(paths: Sequence[Path]) -> list[Notice]:
@@ -83,12 +86,21 @@ class _Gathering:
         self._lines: list[Array] = []
         self._unit = "line"
         self.names: set[str] = set()
+        self._is_model_the_system = False
+
+    def fix_columns(self) -> None:
+        """Where no later row brings another column, `model` need not be parsed a second time."""
+        column_of, types = self._choice.of(self.names), self._choice.types
+        is_same = "model" in column_of and column_of["model"] == column_of.get("system")
+        self._is_model_the_system = is_same and types["model"] is types["system"] is TEXT
 
     def add(self, file: int, piece: "TextTable | ArrowTable") -> None:
         self.names.update(piece.header, piece.columns)
         self._lines.append(np.array(piece.lines, np.int32))
         self._unit = piece.unit
         column_of = self._choice.of(self.names)
+        if self._is_model_the_system:
+            column_of = {field: name for field, name in column_of.items() if field != "model"}
         raw = {
             f: self._raw(piece, f, name) for f, name in column_of.items() if name in piece.columns
         }
@@ -105,6 +117,8 @@ class _Gathering:
 
     def source(self, paths: list[Path]) -> Source:
         built = self._builder.build()
+        if self._is_model_the_system:
+            built.columns["model"] = built.columns["system"]
         fields = self._choice.of(self.names).keys()
         for field in built.columns.keys() - fields:  # a later key of JSON took its place
             del built.columns[field]
@@ -120,19 +134,18 @@ class _TableReader:
         self.paths = list(map(path_of, tables))
         self._request, self._choice = request, ColumnChoice(request)
         self._gatherings: dict[object, _Gathering] = {}
-        self._passed_over: dict[bool, list[str]] = {True: [], False: []}
-        self._file = 0
+        self.passed_over = PassedOver()
         self._wanted = TableRequest(
             self._choice.required,
             self._choice.keep,
-            on_summary=self._pass_over,
+            on_summary=self.passed_over.add,
             takes_arrow=True,
             outcomes=self._choice.outcomes,
         )
 
     def read(self, file: int, table: Path | InMemory) -> int:
         """Gives the number of rows."""
-        self._file = file
+        self.passed_over.path = self.paths[file]
         pieces = read_pieces(table, self._wanted)
         first, is_whole = _first_pieces(pieces)
         names = frozenset(name for piece in first for name in (*piece.header, *piece.columns))
@@ -140,10 +153,16 @@ class _TableReader:
         if key not in self._gatherings:
             self._gatherings[key] = _Gathering(self._choice)
             self._gatherings[key].names.update(names)
-        gathering, rows = self._gatherings[key], 0
+            if not is_whole and not _may_gain_columns(table):
+                self._gatherings[key].fix_columns()
+        gathering, rows, last = self._gatherings[key], 0, 0
         for piece in chain(first, pieces):
             gathering.add(file, piece)
             rows += len(piece)
+            last = int(piece.lines[-1]) if len(piece) else last
+        for row in self.passed_over.runs_among_summaries(self._wanted, first[0].header, rows, last):
+            gathering.add(file, row)
+            rows += 1
         if self._request.digests and not isinstance(table, InMemory):
             read = self._choice.of(gathering.names).values()
             self._request.digests.add_columns(table, read)
@@ -155,21 +174,11 @@ class _TableReader:
             _require_ids(source, self._request.needs.schema.outcomes)
         return sources
 
-    def _pass_over(self, line: int, is_summary: bool) -> None:
-        self._passed_over[is_summary].append(f"{self.paths[self._file]}, line {line}")
 
-    def notices(self) -> list[Notice]:
-        notices = []
-        if places := self._passed_over[True]:
-            message = f"A summary of the rows is not a run, and was left out: {listed(places)}."
-            notices.append(Notice("runs.summary_line", message, "info"))
-        if places := self._passed_over[False]:
-            message = (
-                f"No number counts {counted(len(places), 'line')} with no id and no outcome "
-                f"({listed(places)}). Give a run that crashed its id, and remove any other line."
-            )
-            notices.append(Notice("runs.unknown_line", message, partial=True))
-        return notices
+def _may_gain_columns(table: Path | InMemory) -> bool:
+    if isinstance(table, InMemory):
+        return isinstance(table.rows, Sequence)
+    return not table.is_file() or format_of(table) in (Format.JSON, Format.JSON_LINES)
 
 
 def _first_pieces(

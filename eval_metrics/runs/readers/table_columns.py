@@ -10,7 +10,9 @@ from eval_metrics.errors import InputError, UnknownColumnError, quoted, suggesti
 from eval_metrics.files.documents import LENIENT, json_or_none
 from eval_metrics.files.nested import cell_at
 from eval_metrics.files.tables import InMemory, listed_names, path_of, read_batches
+from eval_metrics.files.tables.json_document import FILE_SYSTEM
 from eval_metrics.files.values import is_missing, is_verdict, read_number
+from eval_metrics.runs.readers import is_packed_log
 from eval_metrics.runs.source import Source
 
 if TYPE_CHECKING:
@@ -50,7 +52,9 @@ class ColumnChoice:
 
     def _candidates(self, field: str) -> list[str]:
         given = self._score if field == "score" and self._score else self._given.get(field)
-        usual = [field, self._given.get("model", "model")] if field == "system" else [field]
+        usual = [field]
+        if field == "system":
+            usual += [self._given.get("model", "model"), FILE_SYSTEM]
         return [given, *usual] if given else usual
 
     def of(self, names: Collection[str]) -> dict[str, str]:
@@ -101,6 +105,8 @@ def no_outcome_error(
 ) -> InputError:
     """Names the likely columns and the option to add. It shows no cell: they may be private."""
     path = path_of(table)
+    if is_packed_log(path):
+        return InputError(f"{path}: is a harness's log, which is not read through gzip. Unpack it.")
     try:
         start = next(read_batches(table, (), on_bad_row=lambda *_: None))
     except InputError as error:

@@ -9,6 +9,7 @@ from eval_metrics.runs.readers.log import HarnessLog, LoggedRun, Logs, Reader, e
 from eval_metrics.runs.readers.outline import Outline, read_as
 
 _DOMAIN = re.compile("airline|retail")
+_OF_A_USERS_TABLE = {"model", "system", "passed"}
 
 
 class _Info(Struct):
@@ -24,8 +25,8 @@ class _TauTrial(Struct):
 
 
 def _knows(file: Outline) -> bool:
-    keys = file.keys()
-    if file.is_object or keys & {"model", "system", "passed"}:  # then it is a user's own table
+    keys = file.record_keys({"reward", "score", *_OF_A_USERS_TABLE})
+    if file.is_object or keys & _OF_A_USERS_TABLE:
         return False
     return keys >= {"task_id", "reward"} and bool(keys & {"info", "traj"})
 

@@ -18,7 +18,7 @@ from eval_metrics.runs.readers.log import (
     setup_of,
 )
 from eval_metrics.runs.readers.outline import Outline, read_as
-from eval_metrics.runs.systems.parts import series_of
+from eval_metrics.runs.systems.parts import repeated_name
 
 _HARNESS = "Terminal-Bench"
 _RESULTS, _METADATA = "results.json", "run_metadata.json"
@@ -65,7 +65,7 @@ def _is_trial(file: Outline) -> bool:
 def _knows(file: Outline) -> bool:
     if file.path.name == _METADATA:
         return file.keys() >= {"agent_name", "n_attempts"}
-    trial = file.keys("results")
+    trial = file.record_keys({"is_resolved", "passed", "score"}, "results")
     is_run = trial >= {"task_id", "is_resolved"} and trial.isdisjoint({"model", "system"})
     return is_run or file.keys() >= {"results", "resolved_ids"} or _is_trial(file)
 
@@ -149,7 +149,7 @@ def _log(place: Path, files: list[Path]) -> HarnessLog:
 def _setup(folder: Path, metadata: _RunMetadata) -> int:
     """The metadata often names no model, so runs are repeats only if they are also named alike."""
     model = _ALIAS.sub("", metadata.model_name or "")
-    return setup_of(series_of(folder.name), metadata.agent_name, model, metadata.agent_kwargs)
+    return setup_of(repeated_name(folder), metadata.agent_name, model, metadata.agent_kwargs)
 
 
 def _run(trial: _TerminalTrial, dataset: str | None) -> LoggedRun:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from eval_metrics.runs.systems.parts import RunsPart, clashing, overlapping, sharing
+from eval_metrics.runs.systems.parts import RunsPart, clashing, overlapping, repeated_name, sharing
 
 
 class System(NamedTuple):
@@ -135,5 +135,5 @@ def _path_of(group: list[RunsPart], crowding: _Crowding) -> Path:
         return first.path
     if own.folders[first.path.parent] == crowding.folders[first.path.parent]:
         return first.path.parent
-    is_series = len({part.series for part in group}) == 1
-    return first.path.with_name(first.series) if is_series and first.series else first.path
+    names = {repeated_name(p.path) if p.path.is_dir() else p.series for p in group}
+    return first.path.with_name(*names) if len(names) == 1 and all(names) else first.path

@@ -14,6 +14,11 @@ from eval_metrics.files.tables import table_stem
 
 # What tells one file or folder of a series from the next: a counter, or the time.
 _NUMBERING = re.compile(r"(?:[0-9T:._-]|-of-)+$")
+# A date alone may be that of a model's release, unless it is the whole name.
+_DATE = r"[0-9]{4}-?[0-9]{2}-?[0-9]{2}"
+_TIME = re.compile(rf"[_-]*{_DATE}[T _-]+[0-9]{{2}}[0-9:._-]+$|^{_DATE}$|[_-]*[0-9]{{10,}}$")
+_COUNTER = re.compile(r"(.*?)([ _-]*)([0-9]{1,9})(?:-of-[0-9]+)?")
+_REPEAT = re.compile(r"^r?$|(?:^|[ ._-])(?:run|try|trial|attempt|rep|repeat|seed)$", re.IGNORECASE)
 
 
 def _no_keys() -> Array:
@@ -55,7 +60,7 @@ class RunsPart:
 
     @cached_property
     def series(self) -> str:
-        return series_of(name_of(self.path))
+        return _NUMBERING.sub("", name_of(self.path))
 
 
 def absolute(path: Path) -> Path:
@@ -66,8 +71,23 @@ def name_of(path: Path) -> str:
     return path.name if os.path.isdir(path) else table_stem(path)
 
 
-def series_of(name: str) -> str:
-    return _NUMBERING.sub("", name)
+def repeated_name(folder: Path) -> str:
+    """The name that a run's folder shares with its repeats, or else the whole of it.
+
+    A last number may be a model's, as in gpt-5. It counts repeats only if a word such as `try`
+    says so, or if the folders with all the lower numbers lie beside this one.
+    """
+    name = folder.name
+    if time := _TIME.search(name):
+        return name[: time.start()]
+    if not (match := _COUNTER.fullmatch(name)):
+        return name
+    stem, separator, digits = match.groups()
+    lower = (
+        f"{stem}{separator}{n:0{len(digits) * (digits[0] == '0')}}" for n in range(1, int(digits))
+    )
+    is_counted = separator and all(os.path.isdir(folder.with_name(each)) for each in lower)
+    return stem if is_counted or _REPEAT.search(stem) else name
 
 
 def sharing(parts: Sequence[RunsPart], keys: str) -> set[tuple[RunsPart, RunsPart]]:

@@ -73,3 +73,10 @@ def test_a_job_that_disagrees_with_its_trials_is_partial(tmp_path):
     assert "runs.log_unfinished" in doubts(
         write_harbor(tmp_path / "b", TRIALS, n_cancelled_trials=1)
     )
+
+
+def test_errors_exclude_is_advised_only_where_it_gives_harbors_figure(tmp_path):
+    job = write_harbor(tmp_path, [*TRIALS, harbor_trial("c", None, reward_valid=True)])
+    message = warnings(runs=job)["runs.harness_figure"]
+    assert "is 0.3333, because it leaves out 1 errored run and counts 1 more as 0" in message
+    assert "--errors exclude" not in message

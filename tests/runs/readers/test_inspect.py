@@ -141,3 +141,9 @@ def test_an_archive_past_a_limit_is_refused(cli, tmp_path, monkeypatch, limit):
     monkeypatch.setattr(files, limit, 3)
     write_inspect(tmp_path / "a.eval", graded("C"))
     assert cli("extract", tmp_path, "--format", "csv").refused("a.eval", "over the limit")
+
+
+@pytest.mark.parametrize(("grade", "words"), [("correct", "'correct'"), ("a b c", "a text")])
+def test_a_grade_that_inspect_has_no_number_for_is_refused(cli, tmp_path, grade, words):
+    log = write_inspect(tmp_path / "a.json", graded("C", grade))
+    assert cli("rank", log).refused(words, "--score")

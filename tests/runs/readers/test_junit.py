@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from eval_metrics.runs.readers import junit
+from eval_metrics import gate
+from eval_metrics.runs.readers.junit import parser
 from fixtures.harnesses import junit_case, write_junit
 from tests.helpers import record
 from tests.runs.reading import doubts, sizes, tally, value
@@ -71,5 +72,28 @@ def test_a_suite_that_lacks_cases_is_partial(tmp_path):
     ids=["entities", "depth", "tag", "cut"],
 )
 def test_xml_that_is_unsafe_or_broken_is_refused(cli, file, monkeypatch, content, words):
-    monkeypatch.setattr(junit, "MAX_TAG_BYTES", 4000)
+    monkeypatch.setattr(parser, "MAX_TAG_BYTES", 4000)
     assert cli("extract", file("t.xml", content), "--format", "csv").refused("t.xml", words)
+
+
+@pytest.mark.parametrize(
+    ("suite", "task"), [('name="{}"', "firefox::a"), ('name="s" hostname="{}"', "s@firefox::a")]
+)
+def test_tests_of_one_name_in_two_suites_are_two_tasks(file, suite, task):
+    def write(name, inside):
+        cases = {"chromium": "", "firefox": inside}
+        suites = (
+            f'<testsuite {suite.format(browser)}><testcase name="a">{each}</testcase></testsuite>'
+            for browser, each in cases.items()
+        )
+        return file(name, f"<testsuites>{''.join(suites)}</testsuites>")
+
+    old = write("old.xml", "")
+    verdict = gate(write("new.xml", "<failure/>"), against=old, max_broke=0)
+    assert (verdict.passed, verdict.broke) == (False, [task])
+    assert gate(write("skips.xml", "<skipped/>"), against=old).missing == [task]
+
+
+def test_repeats_in_one_suite_are_trials_and_a_status_is_a_verdict(file):
+    cases = '<testcase name="a" status="passed"/><testcase name="a" status="failed"/>'
+    assert tally(file("t.xml", f"<testsuite>{cases}</testsuite>"), "task_id") == {"a": (2, 0, 0.5)}

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from eval_metrics import gate
 from fixtures import harnesses
 from fixtures.harnesses import promptfoo_row, swe_bench_details, write_json, write_promptfoo
 from tests.helpers import record
@@ -90,3 +91,26 @@ def test_a_log_that_windows_saved_again_reads_the_same(tmp_path, encoding):
 def test_a_users_table_with_a_harnesss_keys_keeps_its_models(tmp_path):
     rows = [{"model": name, "task_id": 1, "reward": 1, "info": {}} for name in "ab"]
     assert sizes(write_json(tmp_path / "t.json", rows), score="reward") == {"a": 1, "b": 1}
+
+
+@pytest.mark.parametrize("labels", [["bad", "good"], ["edited", "good"], ["good", "edited"]])
+def test_a_gate_matches_prompts_by_their_labels_and_then_by_place(tmp_path, labels):
+    def write(name, labels):
+        rows = [
+            promptfoo_row("a", test, label == "good", prompt=at) | {"prompt": {"label": label}}
+            for at, label in enumerate(labels)
+            for test in range(10)
+        ]
+        return write_promptfoo(tmp_path / name, rows)
+
+    verdict = gate(write("new.json", labels), against=write("old.json", ["good", "bad"]))
+    assert verdict
+    assert [(each.old_value, each.value) for each in verdict.changes] == [(1, 1), (0, 0)]
+
+
+def test_promptfoo_tests_without_a_description_or_variables_stay_apart(tmp_path):
+    tests = [{}] * 4 + [{"assert": [{"type": "is-json"}]}] * 2
+    rows = [promptfoo_row("a", 0, True, testCase=test, vars={}) for test in tests]
+    path = write_promptfoo(tmp_path / "out.json", rows)
+    write_json(path, json.loads(path.read_text()) | {"runtimeOptions": {"repeat": 2}})
+    assert [*sizes(path, "task_id").values()] == [2, 2, 2]

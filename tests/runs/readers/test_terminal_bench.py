@@ -1,3 +1,5 @@
+import pytest
+
 from fixtures.harnesses import write_terminal_bench
 from tests.helpers import record, warnings
 from tests.runs.reading import doubts, sizes, tally
@@ -58,3 +60,20 @@ def test_a_run_that_died_before_its_first_trial_is_partial(tmp_path):
     write_terminal_bench(tmp_path / "r1", OUTCOMES)
     (write_terminal_bench(tmp_path / "r2", OUTCOMES) / "results.json").unlink()
     assert "r2 holds only 0 of its 4" in doubts(tmp_path)["runs.log_unfinished"]
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["droid_gpt-4", "droid_gpt-5"], {"droid_gpt-4": 1, "droid_gpt-5": 1}),
+        (["o1", "o2"], {"o1": 1, "o2": 1}),
+        (["m-2025-05-13", "m-2025-08-06"], {"m-2025-05-13": 1, "m-2025-08-06": 1}),
+        (["gpt-4_1", "gpt-4_2", "gpt-5_1", "gpt-5_2"], {"gpt-4": 2, "gpt-5": 2}),
+        (["g-4_2025-08-01__10-00-00", "g-4_2025-08-02__10-00-00", "g-5"], {"g-4": 2, "g-5": 1}),
+        (["try_4", "try_5"], {"runs": 2}),
+    ],
+)
+def test_a_models_number_is_not_taken_for_a_repeat(tmp_path, names, expected):
+    for name in names:
+        write_terminal_bench(tmp_path / "runs" / name, {"a": [True]})
+    assert sizes(tmp_path / "runs") == expected

@@ -1,14 +1,16 @@
 """Harbor: `<job>/result.json`, and a `<job>/<trial>/result.json` for each trial."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
-from eval_metrics.errors import counted
+from eval_metrics.errors import counted, listed
 from eval_metrics.files.paths import reading
 from eval_metrics.notices import Notice
 from eval_metrics.runs.readers import checks
 from eval_metrics.runs.readers.harbor.files import HarborResult
 from eval_metrics.runs.readers.log import (
+    SCORE_NAME,
     HarnessLog,
     LoggedRun,
     Logs,
@@ -21,15 +23,20 @@ from eval_metrics.runs.readers.log import (
 )
 from eval_metrics.runs.readers.outline import Outline, read_as
 
-_RESULT = "result.json"
+_RESULT, _SETTINGS = "result.json", "config.json"
 
 
 def _is_trial(file: Outline) -> bool:
     return file.is_object and file.keys() >= {"task_name", "agent_info"}
 
 
+def _starts_a_trial(file: Outline) -> bool:
+    """A trial's settings are written first, and may be all that a crash leaves."""
+    return file.path.name == _SETTINGS and file.keys() >= {"task", "trial_name"}
+
+
 def _knows(file: Outline) -> bool:
-    return _is_trial(file) or file.keys() >= {"n_total_trials", "stats"}
+    return _is_trial(file) or _starts_a_trial(file) or file.keys() >= {"n_total_trials", "stats"}
 
 
 def _beside(file: Outline) -> list[Path]:
@@ -38,13 +45,16 @@ def _beside(file: Outline) -> list[Path]:
 
 
 def _fills_folder(file: Outline) -> bool:
-    return file.path.name == _RESULT and _is_trial(file)
+    return (file.path.name == _RESULT and _is_trial(file)) or _starts_a_trial(file)
 
 
 def _read(paths: list[Path], score: str | None) -> Logs:
     jobs: dict[Path, dict[Path, HarborResult]] = {}
     pending, seen = list(paths), set(paths)
     for path in pending:
+        if path.name == _SETTINGS:
+            jobs.setdefault(folder_above(path.parent), {})
+            continue
         try:
             result = read_as(path, HarborResult, "Harbor")
         except UnusableLogError as error:
@@ -79,6 +89,7 @@ def _job_logs(folder: Path, files: dict[Path, HarborResult], score: str | None) 
         systems.setdefault(key, []).append(trial)
     for (system, setup), own in systems.items():
         log = HarnessLog(folder, list(files), system=system, setup=setup, scores=names)
+        log.metadata = {SCORE_NAME: chosen if names else None}
         log.lacks_score = bool(names) and chosen not in names
         if not log.lacks_score:
             log.runs = [_run(trial, chosen) for trial in own]
@@ -86,6 +97,25 @@ def _job_logs(folder: Path, files: dict[Path, HarborResult], score: str | None) 
         yield log
     if job:
         yield HarnessLog(folder, list(files), notices=_job_notices(folder, job, trials))
+    elif lost := _lost_trials(folder, {path.parent.name for path in files}):
+        how = f"has no result for {counted(len(lost), 'trial')} ({listed(lost)})"
+        yield HarnessLog(folder, list(files), notices=[checks.unfinished(folder, how)])
+
+
+def _lost_trials(job: Path, read: set[str]) -> list[str]:
+    """The trials that were started and have no result. A job's own file would count them."""
+    with reading(job):
+        folders = [job / name for name in sorted(os.listdir(job)) if name not in read]
+
+    def has(folder: Path, name: str, test: Callable[[Outline], bool]) -> bool:
+        return os.path.isfile(folder / name) and test(Outline(folder / name))
+
+    return [
+        folder.name
+        for folder in folders
+        if (has(folder, _SETTINGS, _starts_a_trial) or os.path.isfile(folder / "exception.txt"))
+        and not has(folder, _RESULT, _is_trial)
+    ]
 
 
 def _run(trial: HarborResult, chosen: str) -> LoggedRun:
@@ -129,7 +159,9 @@ def _own_figure(folder: Path, trials: list[HarborResult], chosen: str) -> list[N
     valid = [trial for trial in trials if trial.reward_valid is not False]
     figure = checks.mean(trial.rewards.get(chosen) or 0 for trial in valid)
     left_out = len(trials) - len(valid)
-    return checks.figure_without_errors(folder, "Harbor", f"mean {chosen}", figure, left_out)
+    as_zero = sum(trial.rewards.get(chosen) is None for trial in valid)
+    what = f"mean {chosen}"
+    return checks.figure_without_errors(folder, "Harbor", what, figure, left_out, as_zero)
 
 
 def _job_notices(folder: Path, job: HarborResult, trials: list[HarborResult]) -> list[Notice]:

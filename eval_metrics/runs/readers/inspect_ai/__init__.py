@@ -7,8 +7,14 @@ from eval_metrics.errors import quoted
 from eval_metrics.notices import Notice
 from eval_metrics.runs.readers import checks
 from eval_metrics.runs.readers.inspect_ai.files import InspectLog, InspectSample, read_log
-from eval_metrics.runs.readers.inspect_ai.scores import ScoreName, choose_score, score_names
+from eval_metrics.runs.readers.inspect_ai.scores import (
+    ScoreName,
+    choose_score,
+    refuse_unknown_grades,
+    score_names,
+)
 from eval_metrics.runs.readers.log import (
+    SCORE_NAME,
     HarnessLog,
     LoggedRun,
     Logs,
@@ -92,6 +98,9 @@ def _log(retries: list[_Attempt], score: str | None) -> HarnessLog:
         found.lacks_score = True
         return found
     found.runs = [_run(sample, log, chosen) for sample in samples]
+    if chosen:
+        unscored = (s for s, run in zip(samples, found.runs, strict=True) if run.score is None)
+        refuse_unknown_grades(path, chosen, unscored)
     found.setup = setup_of(
         spec.task_args, spec.model_args, spec.model_generate_config, spec.model_roles,
         spec.task_version, log.plan, str(chosen),
@@ -99,6 +108,7 @@ def _log(retries: list[_Attempt], score: str | None) -> HarnessLog:
     found.metadata = labels_in(spec.metadata) | {
         "model": spec.model,
         "solver": spec.solver,
+        SCORE_NAME: chosen and str(chosen),
         "dataset_version": spec.task_version,
         "commit": spec.revision and spec.revision.commit,
     }

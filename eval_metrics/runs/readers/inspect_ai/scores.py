@@ -1,10 +1,11 @@
 """The scores in an Inspect log: their names, and their values as numbers."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from eval_metrics.errors import quoted
-from eval_metrics.files.values import MAX_MAGNITUDE, read_number
+from eval_metrics.errors import InputError, quoted
+from eval_metrics.files.values import MAX_MAGNITUDE, is_missing, read_number
 from eval_metrics.runs.readers.inspect_ai.files import InspectLog, InspectSample
 from eval_metrics.runs.readers.log import (
     UnusableLogError,
@@ -23,11 +24,15 @@ class ScoreName(NamedTuple):
     def __str__(self) -> str:
         return self.scorer if self.key is None else f"{self.scorer}.{self.key}"
 
-    def of(self, sample: InspectSample) -> float | None:
+    def value(self, sample: InspectSample) -> object:
         score = (sample.scores or {}).get(self.scorer)
         value = score.value if score else None
         if self.key is not None:
             value = value.get(self.key) if isinstance(value, dict) else None
+        return value
+
+    def of(self, sample: InspectSample) -> float | None:
+        value = self.value(sample)
         if isinstance(value, str):
             return _GRADES[value] if value in _GRADES else _word_or_number(value)
         if isinstance(value, int | float) and abs(value) <= MAX_MAGNITUDE:
@@ -37,6 +42,21 @@ class ScoreName(NamedTuple):
 
 def _word_or_number(text: str) -> float | None:
     return _WORDS.get(text.lower(), read_number(text))
+
+
+def refuse_unknown_grades(path: Path, name: ScoreName, unscored: Iterable[InspectSample]) -> None:
+    """Inspect only warns of such a value, and it is no crash either."""
+    for sample in unscored:
+        value = name.value(sample)
+        if isinstance(value, list) or (isinstance(value, str) and not is_missing(value)):
+            # Anything longer than a word may quote a transcript.
+            is_word = isinstance(value, str) and len(value.split()) == 1
+            raise InputError(
+                f"{path}: the score {quoted(str(name))} of sample {quoted(sample.id)} is "
+                f"{quoted(value) if is_word else 'a text or a list'}, which Inspect has no number "
+                "for. Have the scorer give C, P, I, N, yes, no or a number, or choose another with "
+                "--score."
+            )
 
 
 def score_names(log: InspectLog, samples: list[InspectSample]) -> list[ScoreName]:

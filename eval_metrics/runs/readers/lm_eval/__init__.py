@@ -18,6 +18,8 @@ from eval_metrics.runs.readers.lm_eval.files import (
     time_of,
 )
 from eval_metrics.runs.readers.log import (
+    SCORE_DIRECTION,
+    SCORE_NAME,
     HarnessLog,
     LoggedRun,
     Logs,
@@ -115,7 +117,10 @@ def _task_log(call: _Call, task: str, path: Path, score: str | None) -> HarnessL
         summary.system_instruction_sha, summary.chat_template_sha,
     )  # fmt: skip
     groups = _groups_of(task, summary.group_subtasks)
+    is_lower_better = summary.higher_is_better.get(task, {}).get(metric) is False
     log.metadata = {
+        SCORE_NAME: name,
+        SCORE_DIRECTION: "lower" if is_lower_better else None,
         "model": log.system,
         "metric": metric,
         "filter": filter_name,
@@ -128,9 +133,9 @@ def _task_log(call: _Call, task: str, path: Path, score: str | None) -> HarnessL
     log.notices = checks.missing_trials(path, promised, len(values)) or checks.disagreement(
         call.path, f"{name} on {task}", _stated(summary, task, name), _mean(values)
     )
-    if summary.higher_is_better.get(task, {}).get(metric) is False:
+    if is_lower_better:
         message = (
-            f"A lower {metric} is better in {task}, but a higher score counts as better here. "
+            f"A lower {metric} is better in {task}, whereas success and MeanScore rise with it. "
             "Choose another metric with --score, or define one with its direction."
         )
         log.notices.append(Notice("runs.lower_is_better", message, partial=True))

@@ -6,12 +6,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from msgspec import Struct, field
-
 from eval_metrics.notices import Notice
 from eval_metrics.runs.readers import checks
 from eval_metrics.runs.readers.log import (
     MAX_LABEL_LENGTH,
+    SYSTEM_DIGEST,
     HarnessLog,
     LoggedRun,
     Logs,
@@ -22,81 +21,20 @@ from eval_metrics.runs.readers.log import (
     measured_tokens,
 )
 from eval_metrics.runs.readers.outline import Outline, read_as
-
-_ERROR = 2  # the failureReason of a row that crashed; 1 is a failed assertion
-
-
-class _Provider(Struct):
-    id: str = "unknown"
-    label: str | None = None
-
-
-class _TestCase(Struct):
-    description: str | None = None
-    vars: dict[str, Any] | None = None
-    metadata: dict[str, Any] | None = None
-
-
-class _Tokens(Struct):
-    prompt: float | None = None
-    completion: float | None = None
-
-
-class _Assertion(Struct):
-    passed: bool = field(default=False, name="pass")
-
-
-class _Grading(Struct, rename="camel"):
-    component_results: list[_Assertion] | None = None
-
-
-class _Answer(Struct, rename="camel"):
-    token_usage: _Tokens | None = None
-
-
-class _PromptfooRow(Struct, rename="camel"):
-    success: bool
-    id: str | None = None
-    provider: _Provider = field(default_factory=_Provider)
-    prompt_idx: int = 0
-    test_case: _TestCase = field(default_factory=_TestCase)
-    vars: dict[str, Any] | None = None
-    score: float | None = None
-    named_scores: dict[str, float | None] | None = None
-    failure_reason: int | None = None
-    grading_result: _Grading | None = None
-    cost: float | None = None
-    latency_ms: float | None = None
-    token_usage: _Tokens | None = None
-    response: _Answer | None = None
-
-    @property
-    def errored(self) -> bool:
-        if self.failure_reason is None:  # as in older releases
-            return not self.success and self.grading_result is None
-        return self.failure_reason == _ERROR
-
-
-class _Totals(Struct):
-    successes: int | None = None
-    failures: int | None = None
-    errors: int = 0
-
-
-class _PromptfooSummary(Struct):
-    results: list[_PromptfooRow]
-    stats: _Totals = field(default_factory=_Totals)
-
-
-class _Export(Struct):
-    results: _PromptfooSummary
+from eval_metrics.runs.readers.promptfoo.files import (
+    PromptfooExport,
+    PromptfooPrompt,
+    PromptfooRow,
+    PromptfooSummary,
+    PromptfooTest,
+    PromptfooTokens,
+)
 
 
 def _has_rows(file: Outline, *inside: str) -> bool:
-    return "stats" in file.keys(*inside) and file.keys(*inside, "results") >= {
-        "provider",
-        "success",
-    }
+    if "stats" not in file.keys(*inside):
+        return False
+    return "provider" in file.record_keys({"success"}, *inside, "results")
 
 
 def _knows(file: Outline) -> bool:
@@ -106,11 +44,12 @@ def _knows(file: Outline) -> bool:
 
 def _read(path: Path, score: str | None) -> Logs:
     if _has_rows(Outline(path)):
-        summary = read_as(path, _PromptfooSummary, "promptfoo")
+        export = PromptfooExport(read_as(path, PromptfooSummary, "promptfoo"))
     else:
-        summary = read_as(path, _Export, "promptfoo").results
+        export = read_as(path, PromptfooExport, "promptfoo")
+    summary = export.results
     # A column of promptfoo's table is one provider with one prompt.
-    columns: dict[tuple[int, str], list[_PromptfooRow]] = {}
+    columns: dict[tuple[int, str], list[PromptfooRow]] = {}
     for row in summary.results:
         columns.setdefault((row.prompt_idx, row.provider.label or row.provider.id), []).append(row)
     prompts, seen = Counter(provider for _, provider in columns), Counter[str]()
@@ -119,16 +58,22 @@ def _read(path: Path, score: str | None) -> Logs:
         seen[provider] += 1
         system = provider if prompts[provider] == 1 else f"{provider}/prompt-{seen[provider]}"
         log = HarnessLog(path, [path], system=system, scores=names)
-        log.metadata = {"provider": provider, "prompt": seen[provider]}
+        digest = _prompt_digest(provider, rows[0]) if prompts[provider] > 1 else None
+        log.metadata = {"provider": provider, "prompt": seen[provider], SYSTEM_DIGEST: digest}
         log.lacks_score = score not in (None, *names)
         if not log.lacks_score:
-            log.runs = _runs(rows, None if score == "score" else score)
+            log.runs = _runs(rows, None if score == "score" else score, export.repeats)
         yield log
     yield HarnessLog(path, [path], notices=_notices(path, summary))
 
 
-def _runs(rows: list[_PromptfooRow], named: str | None) -> list[LoggedRun]:
-    runs = [_run(row, named) for row in rows]
+def _prompt_digest(provider: str, row: PromptfooRow) -> str | None:
+    label = json.loads(bytes(row.prompt.label)) if isinstance(row.prompt, PromptfooPrompt) else None
+    return _digest(provider, label) if label else None
+
+
+def _runs(rows: list[PromptfooRow], named: str | None, repeats: int) -> list[LoggedRun]:
+    runs = [_run(row, named, repeats) for row in rows]
     if named is None:
         return runs
     # A test without an assertion of that name is not measured by it.
@@ -140,16 +85,16 @@ def _runs(rows: list[_PromptfooRow], named: str | None) -> list[LoggedRun]:
     return runs
 
 
-def _run(row: _PromptfooRow, named: str | None) -> LoggedRun:
+def _run(row: PromptfooRow, named: str | None, repeats: int) -> LoggedRun:
     test = row.test_case
     given = (row.vars if test.vars is None else test.vars) or {}
     variables = {name: value for name, value in given.items() if not name.startswith("_")}
-    usage = row.token_usage or (row.response and row.response.token_usage) or _Tokens()
+    usage = row.token_usage or (row.response and row.response.token_usage) or PromptfooTokens()
     input_tokens, output_tokens = measured_tokens(usage.prompt, usage.completion)
     assertions = (row.grading_result and row.grading_result.component_results) or []
     score = row.score if named is None else (row.named_scores or {}).get(named)
     return LoggedRun(
-        task_id=_task_id(test.description, variables),
+        task_id=_task_id(test, variables, row.test_idx // repeats),
         run_id=row.id,
         passed=None if row.errored else row.success,
         score=None if row.errored else score,
@@ -167,13 +112,23 @@ def _run(row: _PromptfooRow, named: str | None) -> LoggedRun:
     )
 
 
-def _task_id(description: str | None, variables: dict[str, Any]) -> str:
-    """The description, and a digest of the variables: they are inputs, and may be private."""
-    digest = sha256(json.dumps([description, variables], sort_keys=True).encode()).hexdigest()
-    return f"{(description or 'test')[:MAX_LABEL_LENGTH]}#{digest[:12]}"
+def _task_id(test: PromptfooTest, variables: dict[str, Any], place: int) -> str:
+    """The description, and a digest of the variables: they are inputs, and may be private.
+
+    A test that has neither is told by its assertions, or else by its place among the tests.
+    """
+    if not test.description and not variables:
+        return f"test#{_digest(json.loads(bytes(test.assertions)) or place)}"
+    return (
+        f"{(test.description or 'test')[:MAX_LABEL_LENGTH]}#{_digest(test.description, variables)}"
+    )
 
 
-def _notices(path: Path, summary: _PromptfooSummary) -> list[Notice]:
+def _digest(*parts: object) -> str:
+    return sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def _notices(path: Path, summary: PromptfooSummary) -> list[Notice]:
     totals, rows = summary.stats, summary.results
     if totals.successes is None or totals.failures is None:
         return []
