@@ -2,9 +2,11 @@
 
 import re
 import shlex
+from collections.abc import Sequence
 
 import numpy as np
 
+from eval_metrics.analysis.scorers import SCORER_FIELDS, unlike_scorers
 from eval_metrics.engine.cohorts import Cohorts, labels_of
 from eval_metrics.engine.registry import Registry
 from eval_metrics.engine.study import Study
@@ -15,6 +17,7 @@ from eval_metrics.stats.sums import Array, Groups
 # True for a run that failed because a service was down, and so says nothing of the system.
 OUTAGE = "outage"
 
+MODEL_FIELDS = ("model", "model_name", "model_id", "llm", "agent", "agent_name", "system_name")
 _VERSION_FIELDS = (
     "commit", "git_commit", "git_sha", "commit_hash", "revision", "version", "agent_commit",
     "agent_version", "model_version", "system_version", "prompt_version", "harness_version",
@@ -26,7 +29,11 @@ _NAME_OF_A_TASK = re.compile(
 
 
 def version_fields(registry: Registry) -> list[str]:
-    """The fields that may say what code or model ran. A study must read them to check them."""
+    """The fields that may say what ran and what scored it. A study must read them to check them."""
+    return [*_versions(registry), *MODEL_FIELDS, *SCORER_FIELDS]
+
+
+def _versions(registry: Registry) -> list[str]:
     declared = (name for name in registry.schema.types if name.endswith(("_commit", "_version")))
     return [name for name in dict.fromkeys([*declared, *_VERSION_FIELDS]) if name != "task_version"]
 
@@ -73,31 +80,93 @@ def no_task_notices(study: Study, cohorts: Cohorts) -> list[Notice]:
 
 
 def mixed_version_notices(study: Study, systems: Cohorts) -> list[Notice]:
-    evidence, notices = study.evidence, []
-    for field in version_fields(study.registry):
-        if field in systems.fields or field not in evidence.fields:
-            continue
-        if field not in evidence.runs.columns or not evidence.runs.columns[field].recorded.any():
-            continue
-        labels = labels_of(evidence, field)
-        runs = np.flatnonzero(systems.selected & labels.filled)
-        if field == "version" and _describes_tasks(study.tasks.of_run[runs], labels.values[runs]):
-            continue
-        examples = runs[Groups(systems.of_run[runs], labels.sort_keys()[runs]).member]
-        versions: dict[int, list[str]] = {}
-        for cohort, label in zip(
-            systems.of_run[examples].tolist(), labels.take(examples).tolist(), strict=True
-        ):
-            versions.setdefault(cohort, []).append(quoted(label))
-        if mixed := [
-            f"{_name(systems, at)} ({listed(v)})" for at, v in versions.items() if len(v) > 1
-        ]:
+    """Where runs that count as alike differ in their model, their version or their scorer."""
+    notices = _mixed_model_notices(study, systems)
+    for field in _versions(study.registry):
+        if mixed := _mixed(study, systems, field):
             message = (
-                f"The runs of one system differ in {field}: {listed(mixed, most=5)}. "
+                f"The runs of one system differ in {field}: {mixed}. "
                 "Choose one with --runs-filter, or each number is an average over them."
             )
             notices.append(Notice("design.mixed_versions", message))
+    if unlike := unlike_scorers([(study, systems.selected)]):
+        message = f"Success and scores cannot be compared, since {unlike}."
+        notices.append(Notice("design.mixed_scorers", message))
     return notices
+
+
+def pooled_model_notices(
+    study: Study, selected: Array, group_by: Sequence[str] = ()
+) -> list[Notice]:
+    """For a command that does not otherwise sort the runs by their system."""
+    columns, system = study.evidence.runs.columns, study.system_field
+    if not any(_varies(columns[system].values, columns[f].values) for f in _model_fields(study)):
+        return []
+    fields = [*(name for name in group_by if name != system), system]
+    return _mixed_model_notices(study, study.cohorts(selected, fields))
+
+
+def _varies(group: Array, value: Array) -> bool:
+    """Whether any group, numbered from -1, has two values. This takes no sorting."""
+    if group.dtype.kind not in "iu" or group.max(initial=0) > len(group):
+        return True
+    one = np.zeros(group.max(initial=0) + 2, value.dtype)
+    one[group] = value
+    return bool((one[group] != value).any())
+
+
+def _model_fields(study: Study) -> list[str]:
+    """A pack with a field of its own for the system, as Loom is, may run it on several models."""
+    is_apart = study.evidence.pack.keeps_systems_apart
+    return [name for name in MODEL_FIELDS if is_apart and name in study.evidence.fields]
+
+
+def _mixed_model_notices(study: Study, systems: Cohorts) -> list[Notice]:
+    for field in _model_fields(study):
+        if mixed := _mixed(study, systems, field):
+            message = (
+                f"The runs of one system differ in {field}, and its numbers pool them: {mixed}. "
+                f"Add --group-by {field} to keep them apart"
+            )
+            # With several systems, that would pool those instead.
+            is_alone = len({key[-1] for key in systems.keys}) == 1
+            message += f", or --column system={field} to rank them." if is_alone else "."
+            return [Notice("design.mixed_models", message)]
+    return []
+
+
+def _mixed(study: Study, systems: Cohorts, field: str) -> str:
+    """The systems that have several values of the field, each with those values; or ''."""
+    evidence = study.evidence
+    if field in systems.fields or field not in evidence.fields:
+        return ""
+    if field not in evidence.runs.columns or not evidence.runs.columns[field].recorded.any():
+        return ""
+    if not _varies(systems.of_run, evidence.runs.columns[field].values):
+        return ""
+    labels = labels_of(evidence, field)
+    runs = np.flatnonzero(systems.selected & labels.filled)
+    if field == "version" and _describes_tasks(study.tasks.of_run[runs], labels.values[runs]):
+        return ""
+    examples = runs[Groups(systems.of_run[runs], labels.sort_keys()[runs]).member]
+    values: dict[int, list[str]] = {}
+    for cohort, label in zip(
+        systems.of_run[examples].tolist(), labels.take(examples).tolist(), strict=True
+    ):
+        values.setdefault(cohort, []).append(label)
+    mixed = [
+        f"{_name(systems, at)} ({listed(map(quoted, own))})"
+        for at, own in values.items()
+        if len(own) > 1 and not _is_one_model(own)
+    ]
+    return listed(mixed, most=5) if mixed else ""
+
+
+def _is_one_model(names: list[str]) -> bool:
+    """As claude-sonnet-4-0 is another name for claude-sonnet-4-20250514."""
+    alias, *others = sorted(names)
+    release = rf"{re.escape(alias.removesuffix('0'))}[0-9]{{8}}"
+    return alias.endswith("-0") and len(others) == 1 and bool(re.fullmatch(release, others[0]))
 
 
 def missing_task_notices(study: Study, systems: Cohorts) -> list[Notice]:

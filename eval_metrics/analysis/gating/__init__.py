@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, Unpack
 
 from eval_metrics.analysis import defaults
+from eval_metrics.analysis.design import MODEL_FIELDS
 from eval_metrics.analysis.gating.pairing import TaskPairing
 from eval_metrics.analysis.gating.regression import Tolerance, check_regression
 from eval_metrics.analysis.gating.requirements import Demand, check_requirements
@@ -18,6 +19,7 @@ from eval_metrics.engine.study import OnProgress, Query, Study
 from eval_metrics.errors import InputError, UnknownColumnError
 from eval_metrics.files.paths import StrPath
 from eval_metrics.packs import InputOptions, find_inputs, with_other_runs
+from eval_metrics.runs.readers.log import SYSTEM_DIGEST
 from eval_metrics.stats.intervals import DEFAULT_CONFIDENCE, check_confidence
 
 __all__ = ["Verdict", "gate"]
@@ -52,14 +54,15 @@ def gate(
     demands = [Demand.parse(text, files.registry) for text in texts]
     required = metrics_of(demand.column for demand in demands)
     if against is None:
-        study = Study(files, required, query.group_by, [query.condition], progress=progress)
+        fields = [*query.group_by, *MODEL_FIELDS]
+        study = Study(files, required, fields, [query.condition], progress=progress)
         return check_requirements(study, demands, query, strictness)
 
     columns = [c for name in names for c in defaults.compared_columns(files.registry, name)]
     tolerance = Tolerance(margin, max_broke, confidence)
     tolerance.check(columns)
     compared = metrics_of(columns) or defaults.headline_metrics(files.registry)
-    fields = [*query.group_by, *by_fields, *defaults.design_fields(files.registry)]
+    fields = [*query.group_by, *by_fields, SYSTEM_DIGEST, *defaults.design_fields(files.registry)]
     unmapped: list[UnknownColumnError] = []
 
     def side(given: Inputs, metrics: list[Metric], tell: OnProgress | None) -> ResultSide:

@@ -1,5 +1,6 @@
 """Set a new result against an old one, task by task."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -9,10 +10,12 @@ import numpy as np
 from eval_metrics.analysis.comparison.strata import STRATA_FIELDS
 from eval_metrics.analysis.design import likely_task_fields
 from eval_metrics.analysis.gating.sides import Counterparts, ResultSide
+from eval_metrics.analysis.scorers import SomeRuns
 from eval_metrics.columns.columns import Array, Texts, combinations
 from eval_metrics.columns.filter.labels import one_spelling
 from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.tasks import Tasks
+from eval_metrics.runs.readers.log import SCORE_NAME
 from eval_metrics.stats.sample import Sample
 
 _FEWEST_GUESSED_TASKS = 10
@@ -94,6 +97,12 @@ class TaskPairing:
                 is_compared &= np.isin(own_cells, old_cells[self.old.all_runs.of_run == old])
             is_lost &= ~is_compared
         return runs.ids(is_lost)
+
+    def runs_of(self, match: Counterparts) -> Iterator[SomeRuns]:
+        """The match's runs, on each side whose logs name their scorer."""
+        for side, cohort in ((self.new, match.new), (self.old, match.old)):
+            if cohort is not None and SCORE_NAME in side.study.evidence.fields:
+                yield side.study, side.all_runs.of_run == cohort
 
     def sample(self, metric: Metric) -> Sample:
         """The observations of both sides. The old side's cohorts follow the new side's."""

@@ -9,6 +9,7 @@ from eval_metrics.analysis.design import mixed_version_notices
 from eval_metrics.analysis.gating.pairing import TaskChanges, TaskPairing
 from eval_metrics.analysis.gating.sides import Counterparts, match_cohorts
 from eval_metrics.analysis.gating.verdict import Change, Finding, Sides, Strictness, Verdict
+from eval_metrics.analysis.scorers import why_not_comparable
 from eval_metrics.engine.coverage import coverage_notices, summarise_nulls
 from eval_metrics.engine.estimates import Estimates
 from eval_metrics.engine.registry import MetricColumn
@@ -58,12 +59,18 @@ def check_regression(
         return Verdict([nothing], int(new.all_runs.errors.sum()), new.notices, [])
     matches = match_cohorts(new, old)
     tasks = [pairing.changes(match) for match in matches]
-    compared, estimates = [], []
+    compared: list[tuple[MetricColumn, Counterparts, Contrast | None, list[str]]] = []
+    estimates = []
     for column in columns:
         estimates.append(new.study.estimate(column.metric, new.cohorts))
         shortfalls = _shortfalls(pairing, estimates[-1], matches, tasks, strictness)
         contrasts = _contrasts(pairing, column, matches, tolerance.confidence)
-        compared += [(column, *each) for each in zip(matches, contrasts, shortfalls, strict=True)]
+        for at, (match, contrast) in enumerate(zip(matches, contrasts, strict=True)):
+            if obstacle := why_not_comparable(column.metric, *pairing.runs_of(match)):
+                compared.append((column, match, None, [f"it cannot be compared, since {obstacle}"]))
+                tasks[at] = tasks[at]._replace(broke=[], fixed=[], flaky=[])
+            else:
+                compared.append((column, match, contrast, shortfalls[at]))
     tested = [
         (contrast, bool(c.metric.higher_is_better)) for c, _, contrast, _ in compared if contrast
     ]

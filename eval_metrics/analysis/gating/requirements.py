@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from eval_metrics.analysis.defaults import null_causes
+from eval_metrics.analysis.design import pooled_model_notices
 from eval_metrics.analysis.gating.verdict import Finding, Strictness, Verdict
-from eval_metrics.engine.coverage import coverage_notices, summarise_nulls
+from eval_metrics.engine.coverage import coverage_notices
 from eval_metrics.engine.estimates import Estimate
 from eval_metrics.engine.registry import MetricColumn, Registry, metrics_of
 from eval_metrics.engine.study import Query, Study
@@ -44,6 +46,8 @@ def check_requirements(
     cohorts = study.cohorts(selected, query.group_by if selected.any() else ())
     if not strictness.may_pool and study.pooled_systems(cohorts):
         cohorts = study.cohorts(selected, [study.system_field, *query.group_by])
+    if not strictness.may_pool:
+        notices += pooled_model_notices(study, selected, query.group_by)
     bounded = {demand.column.metric.name for demand in demands if demand.bound}
     estimates, shortfalls = {}, {}
     for metric in metrics_of(demand.column for demand in demands):
@@ -75,5 +79,5 @@ def check_requirements(
         findings,
         int(cohorts.errors.sum()),
         notices + coverage_notices(study.evidence, cohorts, measured),
-        summarise_nulls(measured),
+        null_causes(study, selected, measured),
     )

@@ -12,6 +12,7 @@ from eval_metrics.engine.cohorts import Cohorts, labels_of
 from eval_metrics.engine.study import Query, Study
 from eval_metrics.errors import InputError, listed, quoted
 from eval_metrics.notices import Notice
+from eval_metrics.runs.readers.log import SYSTEM_DIGEST
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,16 @@ class ResultSide:
     def systems(self) -> list[str]:
         return list(dict.fromkeys(key[-1] for key in self.all_runs.keys))
 
+    def by_digest(self) -> dict[str, str]:
+        """The systems that have a digest of their own, as each of promptfoo's prompts has."""
+        cohorts = self.all_runs
+        if SYSTEM_DIGEST not in self.study.evidence.fields or cohorts.fields[-1] != "system":
+            return {}
+        found: dict[str, set[str]] = {}
+        for digest, system in self.study.cohorts(cohorts.selected, [SYSTEM_DIGEST, "system"]).keys:
+            found.setdefault(digest, set()).add(system)
+        return {digest: own.pop() for digest, own in found.items() if digest and len(own) == 1}
+
 
 class Counterparts(NamedTuple):
     """A cohort of the old side, and that of the new side which answers to it, if there is one."""
@@ -80,8 +91,9 @@ def match_cohorts(new: ResultSide, old: ResultSide) -> list[Counterparts]:
             f"in the old ({listed(map(quoted, old.systems))}). Name them alike, with NAME=PATH."
         )
     counterparts: dict[tuple[str, ...], list[int | None]] = {}
-    for at, key in enumerate(new.all_runs.keys):
-        counterparts.setdefault(identity(key), []).append(at)
+    earlier = _earlier_names(new, old)
+    for at, (*group, system) in enumerate(new.all_runs.keys):
+        counterparts.setdefault(identity((*group, earlier.get(system, system))), []).append(at)
     shown = len(fields) if by_name or len(new.systems) > 1 else len(fields) - 1
     matches = []
     for at, key in enumerate(old.all_runs.keys):
@@ -90,6 +102,17 @@ def match_cohorts(new: ResultSide, old: ResultSide) -> list[Counterparts]:
             name = key if cohort is None else new.all_runs.keys[cohort]
             matches.append(Counterparts(dict(zip(fields[:shown], name, strict=False)), cohort, at))
     return matches
+
+
+def _earlier_names(new: ResultSide, old: ResultSide) -> dict[str, str]:
+    """For systems that are named by their place in a list, the name that each had before."""
+    own, others = new.by_digest(), old.by_digest()
+    earlier = {own[digest]: others[digest] for digest in own.keys() & others.keys()}
+    # A changed prompt whose place another has left takes the one place that remains, if any.
+    displaced = (set(own.values()) - earlier.keys()) & set(earlier.values())
+    vacant = set(others.values()) - set(earlier.values()) - (set(own.values()) - earlier.keys())
+    place = vacant.pop() if len(displaced) == len(vacant) == 1 else ""
+    return earlier | dict.fromkeys(displaced, place)
 
 
 def _shared_prefix(systems: list[str]) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from eval_metrics.analysis.comparison.strata import STRATA_FIELDS
 from eval_metrics.analysis.defaults import recorded_fields
 from eval_metrics.analysis.design import outages
+from eval_metrics.analysis.scorers import has_lower_is_better, why_not_comparable
 from eval_metrics.columns.columns import Array
 from eval_metrics.engine.cohorts import OUTSIDE, Cohorts, labels_of
 from eval_metrics.engine.metric import Metric
@@ -56,7 +57,8 @@ class Board:
 
     `cohorts` has each system's runs on the shared tasks. The tasks and runs that are left out are
     those which some of the systems lack. `unscored_errors` counts the errored runs of the first
-    system that its score leaves out, since no score is known to be the worst.
+    system that its score leaves out, since no score is known to be the worst. With an
+    `obstacle`, which says why the values cannot be compared, there are no ranks and no pairs.
     """
 
     group: dict[str, str]
@@ -67,6 +69,7 @@ class Board:
     tasks_sampled: bool
     cohorts: Cohorts = field(repr=False, compare=False)
     unscored_errors: int = 0
+    obstacle: str = ""
 
     @property
     def contenders(self) -> list[Place]:
@@ -129,11 +132,13 @@ def _board(
 ) -> Board:
     metric, everything = column.metric, study.cohorts(selected, [by])
     sample, is_shared = _shared(study, metric, everything, tasks)
+    obstacle = why_not_comparable(metric, (study, selected))
+    is_inverted = bool(obstacle) and has_lower_is_better(study, selected)
     standings = rank_cohorts(
         metric.kind,
         sample,
         column.key,
-        higher_is_better=metric.higher_is_better is not False,
+        higher_is_better=(metric.higher_is_better is not False) != is_inverted,
         by_task=bool(study.tasks.named),
         confidence=confidence,
         compared=_without_outages(study, metric, sample),
@@ -151,7 +156,10 @@ def _board(
     if standings.rows and metric.higher_is_better:
         is_unscored = study.evidence.runs.errored & ~study.observations(metric).measured
         unscored = int(everything.count(is_unscored)[standings.rows[0].cohort])
-    return Board(group, rows, pairs, lost_tasks, int(lost.sum()), sampled, cohorts, unscored)
+    if obstacle:
+        rows, pairs = [replace(row, rank_low=None, rank_high=None) for row in rows], []
+    left_out = lost_tasks, int(lost.sum())
+    return Board(group, rows, pairs, *left_out, sampled, cohorts, unscored, obstacle)
 
 
 def _without_outages(study: Study, metric: Metric, sample: Sample) -> Sample | None:

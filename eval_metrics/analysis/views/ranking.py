@@ -45,6 +45,8 @@ def board_answer(board: "Board", column: MetricColumn, form: NumberFormat | None
     figure = f"{column.name} {form.text(first.value)}"
     if len(ranked) == 1:
         return f"Only {_name(first)} has a result, with {figure}, so there is nothing to rank."
+    if board.obstacle:
+        return f"The systems cannot be ranked on {column.name}, since {board.obstacle}."
     if column.metric.higher_is_better is None:
         return f"{_name(first)} is the highest, with {figure}."
     if board.leader:
@@ -101,7 +103,7 @@ def _table(result: "Ranking", board: "Board", extras: "Extras") -> Table:
     tasks, runs = max(row.tasks for row in rows), sum(row.runs for row in rows)
     tasks = tasks if result.has_tasks else 0
     note = intervals_note(result.confidence, sampled=board.tasks_sampled, tasks=tasks, runs=runs)
-    notes = [note] if board.contenders else []
+    notes = [note] if any(row.value is not None for row in rows) else []
     if board.runs_left_out:
         lost = counted(board.runs_left_out, "run")
         if board.tasks_left_out:

@@ -2,6 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Collection, Mapping
+from itertools import filterfalse
 
 from eval_metrics.columns.columns import Array, Columns, Texts
 from eval_metrics.columns.filter import lexer
@@ -32,6 +33,7 @@ class Condition:
     ) -> None:
         self.fragment = fragment
         self._source = source
+        self._results: Collection[str] = ()
         try:
             tokens = lexer.scan(fragment)
             from eval_metrics.columns.filter.walker import check  # sqlglot is slow to load
@@ -43,8 +45,9 @@ class Condition:
         self.fields = list(dict.fromkeys(each.field for each in self._checked.predicates))
 
     def refuse_results(self, results: Collection[str]) -> None:
+        self._results = results
         for name in self.fields:
-            if name in results or name.partition(".")[0] in results:
+            if self._is_result(name):
                 raise self._refusal(
                     f"{name} is something that a run produced, and runs that are chosen by their "
                     "results prove nothing. Filter on a field that describes the runs, such as "
@@ -54,7 +57,7 @@ class Condition:
     def refuse_unknown(self, fields: Collection[str]) -> None:
         for name in self.fields:
             if name not in fields:
-                advice = suggestion(name, sorted(fields))
+                advice = suggestion(name, sorted(filterfalse(self._is_result, fields)))
                 raise self._refusal(f"no input has a field {quoted(name)}. {advice}")
 
     def select(self, runs: Columns) -> Array:
@@ -105,6 +108,9 @@ class Condition:
         if len(unknown) > _EXAMPLES:
             sentences.append(f"The same goes for {len(unknown) - _EXAMPLES:,} more.")
         return " ".join(sentences)
+
+    def _is_result(self, name: str) -> bool:
+        return name in self._results or name.partition(".")[0] in self._results
 
     def _refusal(self, problem: str) -> FilterError:
         return FilterError(f"{self._source}: {problem}")
