@@ -7,7 +7,7 @@ from eval_metrics.agents.metrics import AGENTS, agents_set, find_metric
 from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.nulls import Cause
 from eval_metrics.engine.pack import Demo, Pack
-from eval_metrics.runs.fields import COMMON, Schema
+from eval_metrics.runs.fields import Schema
 
 
 class Agents(Pack):
@@ -35,10 +35,12 @@ class Agents(Pack):
         return True
 
     def field_cause(self, field: str, schema: Schema, alternatives: Sequence[str]) -> Cause:
+        if "duration_ms" in alternatives:  # one column is less to ask for than two
+            field = "duration_ms"
         remedy = (
             f"Record {field} ({schema.type_of(field).expected}) for each run, or name the column "
             f"that has it with --column {field}=COLUMN."
         )
-        if usable := [each for each in alternatives if each in COMMON.types]:
-            remedy += f" The column {' or '.join(usable)} will also do."
+        if field == "duration_ms":
+            remedy += " The columns start_time and end_time will also do."
         return Cause("column", field, "you", remedy)

@@ -1,16 +1,12 @@
 """What `rank`, `plan` and `gate --against` go by unless they are told otherwise."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 
 from eval_metrics.analysis.comparison.strata import STRATA_FIELDS
 from eval_metrics.analysis.design import version_fields
 from eval_metrics.columns.columns import Array
 from eval_metrics.engine.cohorts import field_names, labels_of
-from eval_metrics.engine.coverage import summarise_nulls
-from eval_metrics.engine.estimates import Estimates
 from eval_metrics.engine.metric import Metric
-from eval_metrics.engine.nulls import Cause
 from eval_metrics.engine.registry import MetricColumn, Registry
 from eval_metrics.engine.study import Study
 from eval_metrics.errors import InputError
@@ -18,9 +14,6 @@ from eval_metrics.errors import InputError
 SUCCESS, SCORE, COST = "TaskSuccessRate", "MeanScore", "MeanCost"
 # Results are never set side by side across the values of these fields.
 EXPERIMENT_FIELDS = ("dataset", "experiment_id")
-
-_PASS_SCORE = Cause("option", "--pass-score X", "you", "Say from which score on a run has passed.")
-_SCORES = Cause("scores", "", "`inspect score`", "Score the log.")
 
 
 def headline_metrics(registry: Registry) -> list[Metric]:
@@ -64,22 +57,3 @@ def recorded_fields(study: Study, selected: Array, fields: Iterable[str]) -> lis
     """Those of the fields that have a value in any of these runs."""
     known = (name for name in fields if name in study.evidence.fields)
     return [name for name in known if labels_of(study.evidence, name).filled[selected].any()]
-
-
-def null_causes(study: Study, selected: Array, estimates: Sequence[Estimates]) -> list[str]:
-    """What the nulls wait for. Runs that have a score need no column of verdicts."""
-    columns = study.evidence.runs.columns
-    if not any(cause.name == "passed" for each in estimates for cause in each.causes):
-        return summarise_nulls(estimates)
-    has_score = columns["score"].recorded if "score" in columns else False
-    is_graded = (selected & ~columns["passed"].recorded & has_score).any()
-    is_unscored = any(notice.code == "runs.log_unscored" for notice in study.evidence.notices)
-    if not is_graded and not is_unscored:
-        return summarise_nulls(estimates)
-    instead = _PASS_SCORE if is_graded else _SCORES
-
-    def restated(each: Estimates) -> Estimates:
-        causes = (instead if cause.name == "passed" else cause for cause in each.causes)
-        return replace(each, causes=tuple(causes))
-
-    return summarise_nulls(list(map(restated, estimates)))

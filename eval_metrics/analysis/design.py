@@ -118,7 +118,8 @@ def _varies(group: Array, value: Array) -> bool:
 def _model_fields(study: Study) -> list[str]:
     """A pack with a field of its own for the system, as Loom is, may run it on several models."""
     is_apart = study.evidence.pack.keeps_systems_apart
-    return [name for name in MODEL_FIELDS if is_apart and name in study.evidence.fields]
+    read = study.evidence.fields & study.evidence.runs.columns.keys()
+    return [name for name in MODEL_FIELDS if is_apart and name in read]
 
 
 def _mixed_model_notices(study: Study, systems: Cohorts) -> list[Notice]:

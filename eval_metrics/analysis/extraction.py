@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Unpack
 
-from eval_metrics.analysis.design import no_task_notices
+from eval_metrics.analysis.design import MODEL_FIELDS, no_task_notices, pooled_model_notices
 from eval_metrics.columns.filter import condition as filtering
 from eval_metrics.engine.cohorts import field_names
 from eval_metrics.engine.coverage import coverage_notices, pooling_notices, summarise_nulls
@@ -131,7 +131,7 @@ def extract(
     files = find_inputs(inputs, paths)
     named = metrics_of(files.registry.named(metric))
     in_set = files.registry.candidates(metric_set)
-    study = Study(files, named or in_set, fields, [condition], progress=progress)
+    study = Study(files, named or in_set, [*fields, *MODEL_FIELDS], [condition], progress=progress)
     query = Query(condition, fields, confidence if intervals else None)
     return extract_from(study, named or None, query, metric_set)
 
@@ -153,6 +153,7 @@ def extract_from(
         for key, *numbers in zip(cohorts.keys, *(each.tolist() for each in counts), strict=True)
     ]
     notices += pooling_notices(study.pooled_systems(cohorts), study.system_field)
+    notices += pooled_model_notices(study, selected, query.group_by)
     if query.confidence is not None:
         notices += no_task_notices(study, cohorts)
     found = list(estimates.values())

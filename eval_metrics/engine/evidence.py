@@ -99,7 +99,17 @@ class Evidence:
         return next(each for each in self.attachments if isinstance(each, kind))
 
     def field_cause(self, field: str, alternatives: Sequence[str]) -> Cause:
+        if field == "passed" and any(each.code == "runs.log_unscored" for each in self.notices):
+            return Cause("scores", "", "`inspect score`", "Score the log.")
+        if field == "passed" and self._has_only_scores:
+            return Cause("option", "--pass-score X", "you", "Say from which score on a run passes.")
         return self.pack.field_cause(field, self.schema, alternatives)
+
+    @property
+    def _has_only_scores(self) -> bool:
+        """Whether some run has a score, and no verdict follows from it."""
+        score, passed = self.runs.columns.get("score"), self.runs.columns["passed"]
+        return score is not None and bool((score.recorded & ~passed.recorded).any())
 
 
 def read_evidence(inputs: Inputs, metrics: Sequence[Metric], request: Request) -> Evidence:

@@ -155,7 +155,7 @@ class OverRuns(Observable):
             preferred, *others = evidence.schema.sources_of(name)
             instead = [*(" and ".join(fields) for fields in others), *stand_ins]
             causes += [evidence.field_cause(each, instead) for each in preferred]
-        return causes
+        return list(dict.fromkeys(causes))
 
 
 def each_run(*fields: str) -> OverRuns:

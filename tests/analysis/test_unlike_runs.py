@@ -2,7 +2,7 @@
 
 import pytest
 
-from eval_metrics import compare, gate, rank
+from eval_metrics import compare, extract, gate, rank, report
 from fixtures.harnesses import inspect_sample, write_inspect, write_json, write_lm_eval
 from tests.runs.reading import sizes
 
@@ -91,13 +91,16 @@ def test_a_score_in_which_lower_is_better_names_no_leader(tmp_path, file):
     [board] = rank(tmp_path).boards
     assert (board.leader, [row.system for row in board.rows]) == (None, ["good", "bad"])
     assert not gate(tmp_path / "bad", against=tmp_path / "good", allow_partial=True)
+    report.build(tmp_path / "out", runs=[tmp_path / "good", tmp_path / "bad"])
+    assert "**" not in (tmp_path / "out/tables/leaderboard.md").read_text()
     define = file("wer.toml", '[metrics.Wer]\nkind = "mean"\nof = "score"\ndirection = "lower"\n')
     assert rank(tmp_path, metric="Wer", define=define).boards[0].leader.system == "good"
 
 
 def test_graded_scores_ask_for_a_pass_score(tmp_path):
     log = write_inspect(tmp_path / "a.json", [inspect_sample(1, "P")])
-    for result in (rank(log, metric="TaskSuccessRate"), gate(log, require="TaskSuccessRate > 0")):
+    results = [command(log, metric="TaskSuccessRate") for command in (rank, extract)]
+    for result in (*results, gate(log, require="TaskSuccessRate > 0")):
         assert result.null_causes == ["needs option --pass-score X (from you): TaskSuccessRate"]
 
 
@@ -105,3 +108,14 @@ def test_a_filter_is_offered_no_field_that_it_may_not_use(cli, file):
     ran = cli("rank", file("r.csv", "task_id,passed\na,1\n"), "--runs-filter", "zzz = 'a'")
     assert ran.refused("task_id")
     assert not ran.refused("passed")
+
+
+def test_extract_says_that_a_system_pools_models(file):
+    path = file("r.csv", "system,model,passed\nreact,big,1\nreact,small,0\n")
+    assert "'react' ('big', 'small')" in said(extract(path))["design.mixed_models"]
+    assert not said(extract(path, group_by="model"))
+
+
+def test_a_missing_time_asks_for_one_column(file):
+    causes = extract(file("r.csv", "passed\n1\n"), metric="TimeToCompletion").null_causes
+    assert causes == ["needs column duration_ms (from you): TimeToCompletion"]

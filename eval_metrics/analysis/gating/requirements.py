@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from eval_metrics.analysis.defaults import null_causes
 from eval_metrics.analysis.design import pooled_model_notices
 from eval_metrics.analysis.gating.verdict import Finding, Strictness, Verdict
-from eval_metrics.engine.coverage import coverage_notices
+from eval_metrics.engine.coverage import coverage_notices, summarise_nulls
 from eval_metrics.engine.estimates import Estimate
 from eval_metrics.engine.registry import MetricColumn, Registry, metrics_of
 from eval_metrics.engine.study import Query, Study
@@ -79,5 +78,5 @@ def check_requirements(
         findings,
         int(cohorts.errors.sum()),
         notices + coverage_notices(study.evidence, cohorts, measured),
-        null_causes(study, selected, measured),
+        summarise_nulls(measured),
     )

@@ -11,7 +11,7 @@ from eval_metrics.analysis.views.ranking import ranking_view
 from eval_metrics.analysis.views.wording import group_name
 from eval_metrics.columns.filter import condition as filtering
 from eval_metrics.engine.cohorts import field_names, labels_of
-from eval_metrics.engine.coverage import coverage_notices
+from eval_metrics.engine.coverage import coverage_notices, summarise_nulls
 from eval_metrics.engine.registry import MetricColumn, metrics_of
 from eval_metrics.engine.study import OnProgress, Study
 from eval_metrics.errors import InputError, counted
@@ -121,7 +121,7 @@ def rank(
     extras = [_extras(study, column, board) for board in found]
     warnings = [*study.evidence.notices, *notices]
     has_tasks = bool(study.tasks.named)
-    causes = defaults.null_causes(study, selected, estimates)
+    causes = summarise_nulls(estimates)
     return Ranking(column, system, has_tasks, confidence, found, extras, warnings, causes)
 
 

@@ -50,7 +50,8 @@ def board_answer(board: "Board", column: MetricColumn, form: NumberFormat | None
     if column.metric.higher_is_better is None:
         return f"{_name(first)} is the highest, with {figure}."
     if board.leader:
-        others = "the other system" if len(ranked) == 2 else f"all {len(ranked) - 1:,} others"
+        few = {2: "the other system", 3: "both others"}
+        others = few.get(len(ranked), f"all {len(ranked) - 1:,} others")
         sentences = [f"{_name(first)} leads, with {figure}, and is shown to beat {others}."]
     elif first.rank_high == 1 and board.unscored_errors:
         sentences = [

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from eval_metrics.analysis.ranking.boards import Board, boards, on_frontier
+from eval_metrics.analysis.scorers import why_not_comparable
 from eval_metrics.columns.columns import Array
 from eval_metrics.engine.registry import MetricColumn
 from eval_metrics.engine.study import Study
@@ -22,7 +23,9 @@ from eval_metrics.report.layout.items import SCATTER, SHOWN, TABLE, Item
 def mark_standings(study: Study, part: Measured, selected: Array, confidence: float) -> None:
     item = part.item
     for at, panel in enumerate(item.panels):
-        if item.plot == SCATTER:
+        if item.plot == SCATTER and not any(
+            why_not_comparable(column.metric, (study, selected)) for column in panel.columns
+        ):
             _mark_frontier(part, at)
         if (rivals := rivals_of(study, item, panel)) is None:
             continue
@@ -65,8 +68,9 @@ def _mark_column(part: Measured, column: MetricColumn, rivals: Rivals, found: li
                 if row.system in by_system and row.rank_low and row.rank_high:
                     ranks = row.rank_low, row.rank_high
                     by_system[row.system] = replace(by_system[row.system], ranks=ranks)
-        if item.best is not False and column.metric.higher_is_better is not None:
-            _mark_best(by_system, board, higher_is_better=column.metric.higher_is_better)
+        higher_is_better = column.metric.higher_is_better
+        if item.best is not False and higher_is_better is not None and not board.obstacle:
+            _mark_best(by_system, board, higher_is_better=higher_is_better)
             if item.best == SHOWN and any(e.standing == "tied" for e in by_system.values()):
                 by_system = {name: replace(e, standing="") for name, e in by_system.items()}
         marked |= {tuple(entry.group.values()): entry for entry in by_system.values()}
