@@ -110,7 +110,7 @@ def from_tally(
     lacks_data, causes = unmeasured | tally.lost_some, []
     if _has_nulls(values, lacks_data):
         causes = _causes(metric, evidence, cohorts, unmeasured & ~tally.lost_some)
-    shared = int(np.sum(tally.left_out & tally.split))
+    shared = int(np.count_nonzero(tally.left_out & tally.split))
     return Estimates(
         metric,
         values,
@@ -121,7 +121,7 @@ def from_tally(
         tuple(causes),
         {} if confidence is None else _intervals(metric, tally, confidence),
         shared,
-        int(tally.left_out.sum()) - shared,
+        int(np.count_nonzero(tally.left_out)) - shared,
     )
 
 

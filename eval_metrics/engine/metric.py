@@ -134,7 +134,8 @@ class OverRuns(Observable):
         runs, none = evidence.runs, np.zeros(len(evidence.runs), bool)
         measured = reduce(np.logical_and, (runs.columns[f].recorded for f in self.fields), ~none)
         possible = self.is_possible(evidence)
-        return RunValues(possible, measured, observed.values, measured & observed.among, none, none)
+        among = measured if observed.among is True else measured & observed.among
+        return RunValues(possible, measured, observed.values, among, none, none)
 
     def causes(self, evidence: "Evidence", unmeasured_runs: Array) -> list[Cause]:
         never, sometimes = self.unrecorded(evidence, unmeasured_runs)

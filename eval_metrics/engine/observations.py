@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from eval_metrics.columns.columns import Array
+from eval_metrics.columns.columns import Array, where_true
 from eval_metrics.stats.kinds import Kind
 
 
@@ -66,9 +66,11 @@ class RunValues(NamedTuple):
     doubts: Mapping[str, Array] = {}
 
     def observations(self, kind: Kind) -> Observations:
-        counts = self.among & (kind.informative(self.values) | self.unreadable)
-        run = np.flatnonzero(counts)
-        kept = slice(None) if counts.all() else run
+        counts, informative = self.among, kind.informative(self.values)
+        if informative is not True:
+            counts = counts & (informative | self.unreadable)
+        kept = where_true(counts)
+        run = np.arange(len(counts))[kept]
         return Observations(
             self.possible,
             self.measured,

@@ -20,6 +20,7 @@ _FRACTION_BITS = 52
 _FEW = 1000
 # Working on so many values at a time keeps the intermediate arrays in the processor's cache.
 _BLOCK = 1 << 15
+_LONG_STRETCH = 32
 _POWERS_OF_TEN = np.array([float(10**places) for places in range(23)])
 
 
@@ -81,8 +82,8 @@ def extremes(group: Array, values: Array, count: int) -> tuple[Array, Array]:
     """The lowest and the highest value in each group."""
     lowest, highest = np.full(count, np.inf), np.full(count, -np.inf)
     values = values.astype(float, copy=False)
-    np.minimum.at(lowest, group, values)
-    np.maximum.at(highest, group, values)
+    _gather(np.minimum, lowest, group, values)
+    _gather(np.maximum, highest, group, values)
     return lowest, highest
 
 
@@ -95,15 +96,15 @@ def exact_sums(group: Array, values: Array, count: int) -> list[Any]:
         return small
     upper, lower = np.zeros((2, count), np.int64)
     for at in _blocks(values):
-        np.add.at(upper, group[at], values[at] >> 32)
-        np.add.at(lower, group[at], values[at] & 0xFFFFFFFF)
+        _gather(np.add, upper, group[at], values[at] >> 32)
+        _gather(np.add, lower, group[at], values[at] & 0xFFFFFFFF)
     return [(high << 32) + low for high, low in zip(upper.tolist(), lower.tolist(), strict=True)]
 
 
 def _whole_sums(group: Array, values: Array, count: int) -> Array:
     totals = np.zeros(count, np.int64)
     for at in _blocks(values):
-        np.add.at(totals, group[at], values[at].astype(np.int64, copy=False))
+        _gather(np.add, totals, group[at], values[at].astype(np.int64, copy=False))
     return totals
 
 
@@ -114,7 +115,7 @@ def _decimal_sums(group: Array, values: Array, count: int) -> list[Fraction]:
     """
     largest = np.ones(count)
     for at in _blocks(values):
-        np.maximum.at(largest, group[at], np.abs(values[at]))
+        _gather(np.maximum, largest, group[at], np.abs(values[at]))
     places = np.maximum(_EXACT_DIGITS - np.searchsorted(_POWERS_OF_TEN, largest), 0)
     scales = _POWERS_OF_TEN[places]
     digits, is_long = np.empty(len(values), np.int64), np.empty(len(values), bool)
@@ -146,9 +147,18 @@ def _partial_sums(group: Array, values: Array, count: int) -> list[Array]:
         rest, shift = values[at], math.ldexp(1, exponent)
         while np.count_nonzero(rest != 0):
             leading = rest + shift - shift
-            np.add.at(by_shift[shift], group[at], leading)
+            _gather(np.add, by_shift[shift], group[at], leading)
             rest, shift = rest - leading, math.ldexp(shift, spare_bits - _FRACTION_BITS)
     return list(by_shift.values())
+
+
+def _gather(operation: np.ufunc, results: Array, group: Array, values: Array) -> None:
+    """As `operation.at`, but several times as quick where a group's entries stand together."""
+    is_start = group[1:] != group[:-1]
+    if len(group) > _FEW and np.count_nonzero(is_start) * _LONG_STRETCH < len(group):
+        starts = np.concatenate([[0], np.flatnonzero(is_start) + 1])
+        group, values = group[starts], operation.reduceat(values, starts)
+    operation.at(results, group, values)
 
 
 def _blocks(values: Array) -> Iterator[slice]:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from eval_metrics.stats import kinds
 from eval_metrics.stats.contrasts import Matching
 from eval_metrics.stats.sample import Sample
-from eval_metrics.stats.sums import exact_sums, sums
+from eval_metrics.stats.sums import exact_sums, extremes, sums
 
 KINDS = {
     "rate": (kinds.Rate(), lambda x: [x > 0.5]),
@@ -96,6 +96,17 @@ def test_sums_carry_over_from_one_block_to_the_next():
     assert exact_sums(group, values, 2) == [3500 + n * Fraction(1 / 3) for n in (15_001, 15_000)]
     assert exact_sums(group, values > 0.2, 2) == [15_001, 15_000]
     assert exact_sums(group, np.full(100_001, 2**60), 2) == [50_001 * 2**60, 50_000 * 2**60]
+
+
+@given(st.integers(0, 2**32), st.sampled_from([40, 1000]))
+def test_groups_that_stand_together_give_what_shuffled_ones_do(seed, stretch):
+    random = np.random.default_rng(seed)
+    group = np.repeat(random.integers(0, 5, 4000 // stretch), stretch)
+    order = random.permutation(4000)
+    for values in (random.lognormal(0, 5, 4000), random.integers(-(2**60), 2**60, 4000)):
+        for function in (sums, exact_sums, extremes):
+            together, apart = function(group, values, 5), function(group[order], values[order], 5)
+            assert np.array_equal(together, apart)
 
 
 def test_exact_sums_of_integers_do_not_overflow():
