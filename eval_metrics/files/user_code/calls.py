@@ -102,6 +102,7 @@ class Calls:
     seconds: list[float | None]
     failures: dict[int, Failure] = dataclasses.field(default_factory=dict)
     usage: dict[int, Usage] = dataclasses.field(default_factory=dict)
+    were_some_abandoned: bool = False
 
     def summary(self) -> CallSummary:
         return CallSummary.of(self.seconds, self.usage.values())

@@ -79,7 +79,8 @@ class Checkout:
             if self._project or folder not in self._here.parents:
                 if folder != self.home and not _is_package(folder):
                     yield folder
-                yield folder / "src"
+                if not _is_package(folder / "src"):
+                    yield folder / "src"
             elif self.home.is_relative_to(folder / name):
                 yield folder
         # An editable install may point anywhere into another checkout of the same repository.
@@ -93,8 +94,16 @@ class Checkout:
             return True
         places = _places(usual)
         if all(is_users(str(place)) for place in places):
-            return True
+            return any(self._answers_to(own.parent, place.parent) for place in places)
         return self._file is not None and any(_is_copy(own, place) for place in places)
+
+    def _answers_to(self, folder: Path, other: Path) -> bool:
+        """Whether a folder is to the file what the other is to its own checkout.
+
+        One that merely lies on the way to the file, as `app` does, is not.
+        """
+        is_on_the_way = folder in self.home.parents and other in folder.parents
+        return not is_on_the_way or os.path.exists(other / self.home.relative_to(folder).parts[0])
 
 
 class _NamespacePath(list[str]):

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from eval_metrics.files.user_code.stragglers import silenced_stragglers, watch_streams
+from eval_metrics.files.user_code.stragglers import Evaluation, silenced_stragglers, watch_streams
 
 _lock = threading.Lock()
 # The process has one standard output, so evaluations that overlap share one diversion.
@@ -46,13 +46,13 @@ class _Output:
 
 
 @contextmanager
-def diverted_output(*, show: bool) -> Iterator[None]:
+def diverted_output(*, show: bool) -> Iterator[Evaluation]:
     """Send all that is printed to standard error or, with `show` off, silence it and `logging`.
 
     The descriptors are diverted too, which catches child processes and native libraries.
     """
-    with silenced_stragglers(show=show), _diverted(show=show):
-        yield
+    with silenced_stragglers(show=show) as evaluation, _diverted(show=show):
+        yield evaluation
 
 
 @contextmanager

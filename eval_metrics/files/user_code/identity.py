@@ -35,6 +35,8 @@ _CONTAINERS = (dict, MappingProxyType, list, tuple, deque, set, frozenset)
 _SHOWN_IN_FULL = (numbers.Number, PurePath, datetime.date, datetime.timedelta, range, bytearray)
 # How many libraries' objects deep their public attributes are followed.
 _LIBRARY_DEPTH = 4
+# More than this is data, such as a table of embeddings, and would take seconds to go through.
+_MOST_ENTRIES, _MOST_OBJECTS = 2_000, 20_000
 
 # Code changes its own counters and caches. As a run left it, it is still the code that began it.
 _began_as: dict[str, str] = {}
@@ -54,7 +56,7 @@ def _fingerprint(target: object) -> str:
     hashed = hashlib.blake2b(digest_size=12)
     seen: dict[int, tuple[int, object]] = {}
     pending = deque([(target, 0)])
-    while pending:
+    while pending and len(seen) < _MOST_OBJECTS:
         value, depth = pending.popleft()
         if type(value) in _PLAIN:
             text = hex(value) if type(value) is int else ascii(value)
@@ -121,6 +123,8 @@ def _data(value: Any) -> list[object] | None:
 
 
 def _contents(container: Any) -> list[object]:
+    if len(container) > _MOST_ENTRIES:
+        return [len(container)]
     if isinstance(container, dict | MappingProxyType):
         return [*_condensed(list(container)), *_condensed(list(container.values()))]
     is_unordered = isinstance(container, set | frozenset)

@@ -103,6 +103,7 @@ class _Worker:
             return None, CallTimeoutError(f"timed out after {limit:g} s")
         finally:
             if not task.done():
+                self._batch.calls.were_some_abandoned = True
                 self._drop_thread()
                 await cancel(task)
 

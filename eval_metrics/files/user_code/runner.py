@@ -54,7 +54,7 @@ class Runner:
     def __enter__(self) -> Self:
         self._saved = self._journal.read() if self._options.resume else {}
         with ExitStack() as stack:
-            stack.enter_context(diverted_output(show=self._show_logs))
+            self._evaluation = stack.enter_context(diverted_output(show=self._show_logs))
             for number in _unhandled_signals():
                 stack.callback(signal.signal, number, signal.signal(number, self._interrupt))
             self._stack = stack.pop_all()
@@ -65,6 +65,8 @@ class Runner:
         interrupted = isinstance(error, KeyboardInterrupt) or bool(self._signals)
         failed = any(recording.calls.failures for recording in self._recordings)
         complete = error is None and not interrupted and not failed
+        abandoned = (recording.calls.were_some_abandoned for recording in self._recordings)
+        self._evaluation.abandons_calls = interrupted or any(abandoned)
         with self._stack:
             try:
                 if interrupted or (self._saves_at_once and not complete):

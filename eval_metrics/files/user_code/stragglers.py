@@ -13,30 +13,43 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any
 
 _Function = Callable[..., Any]
 
-# The silenced evaluation that the running code belongs to, as an event that is set at its end.
-_evaluation: ContextVar[threading.Event | None] = ContextVar("evaluation", default=None)
+
+@dataclass(eq=False)
+class Evaluation:
+    """One run of users' code. Only if it `abandons_calls` is its work silenced when it ends."""
+
+    abandons_calls: bool = False
+    is_silenced: bool = False
+
+
+# The evaluation that the running code belongs to, unless its output is shown anyway.
+_evaluation: ContextVar[Evaluation | None] = ContextVar("evaluation", default=None)
 _lock = threading.RLock()
-_under_way: set[object] = set()
+_under_way: dict[object, Evaluation] = {}
 # For each wrapped attribute: its owner, the owner's own earlier value, and the wrapper.
 _wrapped: dict[tuple[int, str], tuple[object, object, _Function]] = {}
 
 
 @contextmanager
-def silenced_stragglers(*, show: bool) -> Iterator[None]:
-    """Work that is started in here prints and logs nothing afterwards, unless `show` is on."""
-    ended = threading.Event()
-    _begin(ended)
+def silenced_stragglers(*, show: bool) -> Iterator[Evaluation]:
+    """Abandoned work that is started in here says nothing afterwards, unless `show` is on."""
+    evaluation = Evaluation()
+    _begin(evaluation, evaluation)
     try:
         watch_streams()
-        with _on_behalf_of(None if show else ended):
-            yield
+        with _on_behalf_of(None if show else evaluation):
+            yield evaluation
     finally:
-        ended.set()
-        _end(ended)
+        evaluation.is_silenced = evaluation.abandons_calls
+        # Otherwise, a thread that lives on is the application's own, and is let be.
+        for work, owner in list(_under_way.items()):
+            if owner is evaluation and (work is evaluation or not evaluation.is_silenced):
+                _end(work)
 
 
 def watch_streams() -> None:
@@ -46,9 +59,9 @@ def watch_streams() -> None:
             _wrap(stream, "write", _unless_straggling)
 
 
-def _begin(work: object) -> None:
+def _begin(work: object, evaluation: Evaluation) -> None:
     with _lock:
-        _under_way.add(work)
+        _under_way[work] = evaluation
         _wrap(threading.Thread, "start", _starting)
         _wrap(ThreadPoolExecutor, "submit", _submitting)
         _wrap(subprocess.Popen, "__init__", _spawning)
@@ -57,7 +70,7 @@ def _begin(work: object) -> None:
 
 def _end(work: object) -> None:
     with _lock:
-        _under_way.discard(work)
+        _under_way.pop(work, None)
         while _wrapped and not _under_way:
             (_, name), (owner, earlier, wrapper) = _wrapped.popitem()
             if vars(owner).get(name) is not wrapper:  # other code has wrapped it in turn
@@ -78,7 +91,7 @@ def _wrap(owner: object, name: str, wrapping: Callable[[_Function], _Function]) 
 
 
 @contextmanager
-def _on_behalf_of(evaluation: threading.Event | None) -> Iterator[None]:
+def _on_behalf_of(evaluation: Evaluation | None) -> Iterator[None]:
     earlier = _evaluation.get()
     _evaluation.set(evaluation)
     try:
@@ -88,8 +101,8 @@ def _on_behalf_of(evaluation: threading.Event | None) -> Iterator[None]:
 
 
 def _is_straggling() -> bool:
-    ended = _evaluation.get()
-    return ended is not None and ended.is_set()
+    evaluation = _evaluation.get()
+    return evaluation is not None and evaluation.is_silenced
 
 
 def _unless_straggling(speak: _Function) -> _Function:
@@ -115,7 +128,7 @@ def _starting(start: _Function) -> _Function:
                 _end(thread)
 
         if evaluation and thread.ident is None:
-            _begin(thread)
+            _begin(thread, evaluation)
             vars(thread)["run"] = run_on_behalf
         start(thread)
 
@@ -133,7 +146,7 @@ def _submitting(submit: _Function) -> _Function:
 
         with _on_behalf_of(None):  # the pool's threads may later work for other code
             future: Future[Any] = submit(pool, call_on_behalf)
-        _begin(future)
+        _begin(future, evaluation)
         future.add_done_callback(_end)
         return future
 

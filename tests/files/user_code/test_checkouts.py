@@ -113,3 +113,20 @@ def test_a_namespace_package_can_read_its_data(run, write):
         "def route(item): return (files('app') / 'name.txt').read_text()",
     )
     assert run("pr/app/router.py:route", [""]).values == ["pr"]
+
+
+@pytest.mark.parametrize(
+    ("router", "namesake", "name", "attribute"),
+    [
+        ("inner/routing/router.py", "inner/settings_of_it.py", "settings_of_it", "NAME"),
+        ("router.py", "src/yaml.py", "yaml", "__name__"),
+    ],
+)
+def test_a_namesake_inside_the_project_does_not_hide_what_python_would_import(
+    run, write, router, namesake, name, attribute
+):
+    write("src/__init__.py", "")
+    write("settings_of_it.py", "NAME = 'settings_of_it'")
+    write(namesake, "raise ImportError")
+    write(router, f"import {name}\ndef route(item): return {name}.{attribute}")
+    assert run(f"{router}:route", [0]).values == [name]

@@ -99,3 +99,13 @@ def test_calls_that_hang_in_threads_do_not_time_the_others_out(run):
     calls = run(route, range(41), timeout=0.5, concurrency=40)
     release.set()
     assert calls.values[40] == 40
+
+
+def test_after_a_run_that_abandoned_nothing_the_applications_thread_is_heard(run, capfd):
+    release, start = threading.Event(), threading.Thread.start
+    worker = threading.Thread(target=lambda: release.wait(30) and print("its own job"))
+    run(lambda item: worker.start(), [0], timeout=30)
+    assert threading.Thread.start is start
+    release.set()
+    worker.join()
+    assert capfd.readouterr().out == "its own job\n"
