@@ -154,7 +154,8 @@ def _mixed(study: Study, systems: Cohorts, field: str) -> str:
     for cohort, label in zip(
         systems.of_run[examples].tolist(), labels.take(examples).tolist(), strict=True
     ):
-        values.setdefault(cohort, []).append(label)
+        if not label.startswith(("{", "[")):  # a record of what the agent did is no name
+            values.setdefault(cohort, []).append(label)
     mixed = [
         f"{_name(systems, at)} ({listed(map(quoted, own))})"
         for at, own in values.items()

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from eval_metrics.runs.reading import Request
 
 _ID_OF_A_TASK = re.compile(r"(instance|sample|question|problem|test|case|example|item|doc)?id")
+_SETTINGS = re.compile(r"(config|settings|meta|metadata|params|args|lock)$", re.IGNORECASE)
 
 
 def ids_among(columns: Iterable[str]) -> list[str]:
@@ -89,7 +90,9 @@ def _has_rows(path: Path) -> bool:
 
 
 def _may_be_a_crashed_run(file: Outline, ids: Collection[str]) -> bool:
-    return file.is_object and (not file.keys() or _names_a_task(file, ids) or _has_an_error(file))
+    if not file.is_object or _SETTINGS.search(file.path.stem):
+        return False
+    return not file.keys() or _names_a_task(file, ids) or _has_an_error(file)
 
 
 def _names_a_task(file: Outline, ids: Collection[str], *inside: str) -> bool:

@@ -206,3 +206,10 @@ def test_a_gate_that_writes_a_file_still_says_why_it_failed(side, cli, tmp_path)
     new, old = side("new", "0" * 10), side("old", "1" * 10)
     outcome = cli("gate", new, "--against", old, "--out", tmp_path / "verdict.txt")
     assert "TaskSuccessRate must not be worse: it went from 1.000 to 0.000" in outcome.err
+
+
+def test_a_question_that_is_taken_for_the_task_is_not_printed(side):
+    new, old = (side(n, t, "question,passed", "What does ") for n, t in (("n", "10"), ("o", "11")))
+    verdict = gate(new, against=old)
+    assert verdict.broke == [f"{old}:3"]
+    assert "What does" not in verdict.to_json() + verdict.to_markdown()

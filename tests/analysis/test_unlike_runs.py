@@ -44,17 +44,22 @@ def test_a_large_table_keeps_its_model_when_that_is_the_system(file):
     assert sizes(path, "system,model") == {"a/a": 3_000, "b/b": 3_000}
 
 
-def test_a_model_beside_the_runs_names_their_system_and_pools_no_repeats(tmp_path):
+def test_a_model_beside_the_runs_is_a_field_and_pools_no_files(tmp_path):
     for name, model, task in (
         ("a/1", "x", 1),
         ("a/2", "y", 2),
-        ("b/hot", "x", 1),
-        ("b/cold", "x", 1),
+        ("hot", "x", ""),
+        ("cold", "x", ""),
     ):
         results = [{"task_id": task, "passed": True}]
         write_json(tmp_path / f"{name}.json", {"model": model, "results": results * 2})
-    assert sizes(tmp_path / "a") == {"x": 2, "y": 2}
-    assert sizes(tmp_path / "b") == {"cold": 2, "hot": 2}
+    assert "'a' ('x', 'y')" in said(rank(tmp_path / "a"))["design.mixed_models"]
+    assert sizes([tmp_path / "hot.json", tmp_path / "cold.json"]) == {"cold": 2, "hot": 2}
+
+
+def test_a_record_under_the_name_of_a_model_is_not_one(file):
+    rows = (f'{{"passed": true, "agent": {{"said": "private {n}"}}}}\n' for n in range(2))
+    assert not said(rank(file("r.jsonl", "".join(rows))))
 
 
 def scored(path, scorer, grade, **evaluation):

@@ -79,10 +79,11 @@ def gate(
 
     def sides(task: str | None, tell: OnProgress | None) -> TaskPairing:
         unmapped.clear()
+        is_guessed = task != files.settings.task
         new = side(files.with_settings(task=task), [*compared, *required], tell)
         try:
             earlier = find_inputs(with_other_runs(inputs, against)).with_settings(task=task)
-            return TaskPairing(new, side(earlier, compared, None))
+            return TaskPairing(new, side(earlier, compared, None), is_guessed=is_guessed)
         except InputError as error:
             raise InputError(f"--against: {error}") from error
 

@@ -41,8 +41,8 @@ class TaskChanges(NamedTuple):
 class TaskPairing:
     """The runs of both sides, the new ones first, with one numbering of their tasks."""
 
-    def __init__(self, new: ResultSide, old: ResultSide) -> None:
-        self.new, self.old = new, old
+    def __init__(self, new: ResultSide, old: ResultSide, *, is_guessed: bool = False) -> None:
+        self.new, self.old, self._is_guessed = new, old, is_guessed
         self._offset = len(new.outages)
         ids = _joined([_task_ids(side) for side in (new, old)]).distinct()
         own, others = np.split(ids.values, [self._offset])
@@ -138,10 +138,19 @@ class TaskPairing:
             (new.runs > 0) & (new.errored == new.runs),
             (old.runs > 0) & (new.runs > 0) & (new.runs < min(planned, new.runs.max())),
         )
-        names = (self.tasks.names(self._examples[which]) for which in kinds)
+        names = (self._names(self._examples[which]) for which in kinds)
         return TaskChanges(
             *([name or "(no name)" for name in dict.fromkeys(each)] for each in names)
         )
+
+    def _names(self, runs: Array) -> list[str]:
+        """A sentence in a column that nobody named may be private, so its place stands for it."""
+        pairs = zip(self.tasks.names(runs), runs.tolist(), strict=True)
+        return [self._place(run) if self._is_guessed and " " in n else n for n, run in pairs]
+
+    def _place(self, run: int) -> str:
+        side, at = (self.new, run) if run < self._offset else (self.old, run - self._offset)
+        return side.study.evidence.runs.place(at)
 
     @cached_property
     def _examples(self) -> Array:

@@ -15,6 +15,7 @@ _CRASHES = re.compile(
     r"(error(s|ed)?|exceptions?|crash(es|ed)|fail(ures|ed)|timeouts|timed_?out|incomplete)"
     r"(_?(ids|runs|tasks|samples|trials|cases))?"
 )
+_NAMES = ("task", "name", "test", "case", "question", "problem", "instance", "sample")
 _TRIALS = ("trial", "epoch", "system", "model")
 
 
@@ -31,14 +32,14 @@ def has_lost_crashes(document: Mapping[Any, Any], rows: list[Any], request: Tabl
     """Whether the document lists a crash for which it has no row that did not pass."""
     crashes = list(_crashes(document, rows))
     failed = [row for row in rows if not _passed(row, request)] if crashes else []
-    names = {str(value) for row in failed for key, value in row.items() if is_id(key)}
+    names = {str(v) for row in failed for key, v in row.items() if is_id(key) or key in _NAMES}
     known: dict[tuple[Any, ...], set[tuple[str, ...]]] = {}
     for crash in crashes:
         if not isinstance(crash, dict):
-            if str(crash) not in names:
+            if names.isdisjoint([str(crash), str(crash).partition(": ")[0]]):
                 return True
             continue
-        keys = tuple(key for key in crash if is_id(key) or key in _TRIALS)
+        keys = tuple(key for key in crash if is_id(key) or key in (*_NAMES, *_TRIALS))
         if keys not in known:
             known[keys] = {_values(row, keys) for row in failed}
         if not keys or _values(crash, keys) not in known[keys]:

@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
 # Below this size, Python parses a document in less time than msgspec takes to load.
 LARGE_DOCUMENT_BYTES = 1 << 20
-# The column that runs get for a model which their document names once, beside them.
-FILE_SYSTEM = "system_of_file"
 
 
 def pieces(path: Path, file: BinaryIO, request: TableRequest) -> Iterator["TextTable | ArrowTable"]:
@@ -88,7 +86,7 @@ def _rows_of_object(
         [rows] = inner.values()
         if request.on_summary and has_lost_crashes(document, rows, request):
             request.on_summary(BESIDE_THE_ROWS, False)
-        return _with_their_system(document, rows) if FILE_SYSTEM in (request.keep or ()) else rows
+        return _with_their_model(document, rows) if "model_name" in (request.keep or ()) else rows
     if request.is_met_by(request.column_names(document)):
         return [document]
     if len(_dicts(values)) == len(values) and any(map(matches, values)):
@@ -96,11 +94,12 @@ def _rows_of_object(
     return None
 
 
-def _with_their_system(document: dict[Any, Any], rows: list[Any]) -> list[Any]:
-    named = (document.get(key) for key in ("system", "model", "model_name", "agent"))
-    if system := next((each for each in named if each and isinstance(each, str)), None):
+def _with_their_model(document: dict[Any, Any], rows: list[Any]) -> list[Any]:
+    """The model that a document names once, beside its rows, is a field of each of them."""
+    named = (document.get(key) for key in ("model", "model_name"))
+    if model := next((each for each in named if each and isinstance(each, str)), None):
         for row in _dicts(rows):
-            row[FILE_SYSTEM] = system
+            row.setdefault("model_name", model)
     return rows
 
 

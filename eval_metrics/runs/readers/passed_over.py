@@ -1,8 +1,9 @@
 """The lines of tables that were not taken for runs, and the check that none of them is one."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 
 from eval_metrics.errors import counted, listed
@@ -44,22 +45,19 @@ class PassedOver:
         if not self.path.is_file() or format_of(self.path) not in _SHEETS:
             return
         names = list(filter(None, header))
-        ends, outcome = (names[0], names[-1]), next((n for n in request.outcomes if n in names), "")
-        keep = {*(request.keep or names), *ends}
-        figures: Counter[str | None] = Counter()
+        ends, keep = (names[0], names[-1]), {*(request.keep or ()), *names}
+        above: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
         suspects = []
         for batch in read_batches(self.path, request.required, keep, lambda *_: None):
-            cells = batch.columns.get(outcome, [""] * len(batch))
-            figures.update(
-                c for line, c in zip(batch.lines, cells, strict=True) if line not in lines
-            )
+            is_row = [line not in lines for line in batch.lines]
+            for name, cells in batch.columns.items():
+                above[name].update(compress(cells, is_row))
             suspects += [_row(batch, at) for at, line in enumerate(batch.lines) if line in lines]
         labels = [_label(row, ends) for row in suspects]
         times = Counter(labels)
         for row, label in zip(suspects, labels, strict=True):
             is_closing = row.lines[0] > last_line and times[label] == 1
-            stated = row.columns.get(outcome, [""])[0]
-            if label and not (is_closing and (not stated or _is_mean(stated, figures))):
+            if label and not (is_closing and _holds_a_mean(row, above)):
                 lines.remove(row.lines[0])
                 self._restored.append(row.place(0))
                 yield row
@@ -102,6 +100,12 @@ def _label(row: TextTable, columns: Sequence[str]) -> str:
     return next((cell for cell in cells if cell in AVERAGES), "")
 
 
+def _holds_a_mean(row: TextTable, above: Mapping[str, Counter[str | None]]) -> bool:
+    """A bare 0 or 1 does not show that, since it is also a run's outcome."""
+    stated = ((name, cell) for name, [cell] in row.columns.items() if cell)
+    return any(figure_of(cell) not in (0, 1) and _is_mean(cell, above[n]) for n, cell in stated)
+
+
 def _is_mean(stated: str, cells: Counter[str | None]) -> bool:
     """To the digits that it shows, as a share or a percentage, with or without the empty cells."""
     figure = figure_of(stated)
@@ -109,8 +113,7 @@ def _is_mean(stated: str, cells: Counter[str | None]) -> bool:
     if figure is None or not values:
         return False
     digits = len(stated.replace(",", ".").removesuffix("%").partition(".")[2])
-    # A bare 0 or 1 is a run's outcome, and no rounded figure.
-    slack = 1e-9 if figure in (0, 1) else 0.5 * 10**-digits + 1e-9
+    slack = 0.5 * 10**-digits + 1e-9
     total = sum(value * times for value, times in values)
     means = total / sum(times for _, times in values), total / cells.total()
     scales = (1, 100) if figure > 1 or stated.endswith("%") else (1,)

@@ -10,7 +10,6 @@ from eval_metrics.errors import InputError, UnknownColumnError, quoted, suggesti
 from eval_metrics.files.documents import LENIENT, json_or_none
 from eval_metrics.files.nested import cell_at
 from eval_metrics.files.tables import InMemory, listed_names, path_of, read_batches
-from eval_metrics.files.tables.json_document import FILE_SYSTEM
 from eval_metrics.files.values import is_missing, is_verdict, read_number
 from eval_metrics.runs.readers import is_packed_log
 from eval_metrics.runs.source import Source
@@ -52,9 +51,7 @@ class ColumnChoice:
 
     def _candidates(self, field: str) -> list[str]:
         given = self._score if field == "score" and self._score else self._given.get(field)
-        usual = [field]
-        if field == "system":
-            usual += [self._given.get("model", "model"), FILE_SYSTEM]
+        usual = [field, self._given.get("model", "model")] if field == "system" else [field]
         return [given, *usual] if given else usual
 
     def of(self, names: Collection[str]) -> dict[str, str]:

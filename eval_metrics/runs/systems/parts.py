@@ -18,7 +18,7 @@ _NUMBERING = re.compile(r"(?:[0-9T:._-]|-of-)+$")
 _DATE = r"[0-9]{4}-?[0-9]{2}-?[0-9]{2}"
 _TIME = re.compile(rf"[_-]*{_DATE}[T _-]+[0-9]{{2}}[0-9:._-]+$|^{_DATE}$|[_-]*[0-9]{{10,}}$")
 _COUNTER = re.compile(r"(.*?)([ _-]*)([0-9]{1,9})(?:-of-[0-9]+)?")
-_REPEAT = re.compile(r"^r?$|(?:^|[ ._-])(?:run|try|trial|attempt|rep|repeat|seed)$", re.IGNORECASE)
+_REPEAT = re.compile(r"^$|(?:^|[ ._-])(?:r|run|try|trial|attempt|rep|repeat|seed)$", re.IGNORECASE)
 
 
 def _no_keys() -> Array:
@@ -75,7 +75,7 @@ def repeated_name(folder: Path) -> str:
     """The name that a run's folder shares with its repeats, or else the whole of it.
 
     A last number may be a model's, as in gpt-5. It counts repeats only if a word such as `try`
-    says so, or if the folders with all the lower numbers lie beside this one.
+    says so, or if the folder with the number 1 lies beside this one.
     """
     name = folder.name
     if time := _TIME.search(name):
@@ -83,10 +83,8 @@ def repeated_name(folder: Path) -> str:
     if not (match := _COUNTER.fullmatch(name)):
         return name
     stem, separator, digits = match.groups()
-    lower = (
-        f"{stem}{separator}{n:0{len(digits) * (digits[0] == '0')}}" for n in range(1, int(digits))
-    )
-    is_counted = separator and all(os.path.isdir(folder.with_name(each)) for each in lower)
+    firsts = (folder.with_name(f"{stem}{separator}{one}") for one in ("1", "1".zfill(len(digits))))
+    is_counted = separator and (int(digits) <= 1 or any(map(os.path.isdir, firsts)))
     return stem if is_counted or _REPEAT.search(stem) else name
 
 

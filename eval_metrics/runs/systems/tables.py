@@ -8,7 +8,6 @@ import numpy as np
 
 from eval_metrics.columns.builder import Built
 from eval_metrics.columns.columns import Array, Texts, combinations
-from eval_metrics.files.tables.json_document import FILE_SYSTEM
 from eval_metrics.runs.scanning import Found
 from eval_metrics.runs.source import Source
 from eval_metrics.runs.systems.parts import RunsPart, name_of
@@ -66,8 +65,7 @@ def add_keys(table: DividedTable, outcomes: Sequence[str], task_fields: Sequence
         part.tasks = _distinct(tasks[rows[has_task[rows]]])
         rows = rows[has_id[rows]]
         part.ids, part.judged = _distinct(ids[rows]), _distinct(ids[rows[is_judged[rows]]])
-        # Beside a model that is named once, a file may hold settings in which it differs.
-        if part.system and FILE_SYSTEM not in source.offered:
+        if part.system:
             part.setup = "its own word"
         elif len(part.ids):
             part.setup = name_of(part.path)  # the same table in another format

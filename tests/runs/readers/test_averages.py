@@ -2,10 +2,10 @@ import pytest
 
 from tests.helpers import record, warnings
 
-ROWS = "task_id,score,cost_usd\na,1,1\nb,0,1\nc,1,1\n"
+ROWS = "task_id,score,cost_usd\na,1,1\nb,0,2\nc,1,6\n"
 
 
-@pytest.mark.parametrize("last", ["Average,0.667,1", "mean,0.67,", "Overall,66.7%,3", "Avg:,,1"])
+@pytest.mark.parametrize("last", ["Average,0.667,3", "mean,0.67,", "Overall,66.7%,3", "Avg:,,3"])
 def test_an_average_below_the_table_is_no_run(file, last):
     path = file("r.csv", ROWS + last)
     assert record(runs=path).row_count == 3
@@ -15,7 +15,12 @@ def test_an_average_below_the_table_is_no_run(file, last):
 
 @pytest.mark.parametrize(
     ("more", "runs", "mean"),
-    [("Mean,0.2,1", 4, 0.55), ("mean,1,1", 4, 0.75), ("Mean,0.7,1\nd,0.3,1", 5, 0.6)],
+    [
+        ("Mean,0.2,1", 4, 0.55),
+        ("mean,1,1", 4, 0.75),
+        ("mean,,9", 4, 0.5),
+        ("Mean,0.7,1\nd,0.3,1", 5, 0.6),
+    ],
 )
 def test_a_task_of_such_a_name_is_a_run(file, more, runs, mean):
     path = file("r.csv", ROWS + more)
