@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eval_metrics.columns.columns import Array
+from eval_metrics.columns.numbering import any_alike
 from eval_metrics.engine.cohorts import labels_of
 from eval_metrics.engine.evidence import Evidence
 from eval_metrics.engine.metric import Observed, OverRuns
@@ -25,15 +25,9 @@ class Scores(OverRuns):
         (score,), is_scored = found.values, found.measured & ~errored
         datasets = labels_of(evidence, "dataset").values
         systems = labels_of(evidence, evidence.pack.system_field).values
-        off_scale = _any_alike(datasets, is_scored & ((score < 0) | (score > 1)))
+        off_scale = any_alike(datasets, is_scored & ((score < 0) | (score > 1)))
         # A system that gives only verdicts gets no mean score from its errors alone.
-        gives_none = _any_alike(systems, ~errored) & ~_any_alike(systems, is_scored)
+        gives_none = any_alike(systems, ~errored) & ~any_alike(systems, is_scored)
         measured = is_scored | (errored & ~off_scale & ~gives_none)
         values = (np.where(errored, 0.0, score),)
         return found._replace(measured=measured, values=values, among=measured)
-
-
-def _any_alike(label: Array, chosen: Array) -> Array:
-    """For each run, whether a chosen run has the same label."""
-    found: Array = (np.bincount(label[chosen], minlength=label.max() + 1) > 0)[label]
-    return found

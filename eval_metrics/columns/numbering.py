@@ -28,6 +28,12 @@ def sorted_distinct(values: Array) -> Array:
     return distinct
 
 
+def any_alike(label: Array, chosen: Array) -> Array:
+    """For each row, whether a chosen row has the same label."""
+    found: Array = (np.bincount(label[chosen], minlength=label.max() + 1) > 0)[label]
+    return found
+
+
 def where_true(mask: Array) -> Array | slice:
     """An index for the mask. If all of it is true, indexing with that copies nothing."""
     return slice(None) if mask.all() else mask

@@ -14,6 +14,7 @@ from eval_metrics.engine.evidence import Evidence
 from eval_metrics.engine.settings import Settings
 from eval_metrics.errors import counted, listed, quoted
 from eval_metrics.notices import Notice
+from eval_metrics.runs.runs import Runs
 
 _EXAMPLES = 3
 
@@ -33,36 +34,39 @@ def matching(evidence: Evidence, condition: Condition | None) -> Selection:
     columns = Columns({name: _comparable(evidence, name) for name in condition.fields})
     selected = condition.select(columns)
     notices = condition.notices(columns, selected)
-    if (doubtful := _may_be_of_the_selection(columns, selected, evidence.runs.errored)).any():
+    if (doubtful := _may_be_of_the_selection(columns, selected, evidence.runs)).any():
         message = (
-            f"The filter leaves out {counted(int(doubtful.sum()), 'errored run')} "
+            f"The filter leaves out {counted(int(doubtful.sum()), 'run')} that did not pass "
             f"({_examples(evidence, doubtful)}) only for want of a value in "
-            f"{' or '.join(condition.fields)}, so the selected runs may have crashed more often "
+            f"{' or '.join(condition.fields)}, so the selected runs may have failed more often "
             "than the numbers show. Give those runs the field, or filter on another."
         )
         notices.append(Notice("filter.errors_left_out", message, partial=True))
     return Selection(selected, notices)
 
 
-def _may_be_of_the_selection(columns: Columns, selected: Array, errored: Array) -> Array:
-    """The errored runs outside it that differ from a selected run only in fields that they lack.
+def _may_be_of_the_selection(columns: Columns, selected: Array, runs: Runs) -> Array:
+    """The failures outside it that differ from a selected run only in fields that they lack.
 
-    A crash often leaves no more than the run's id, and no filter would then select it.
+    A crash often leaves no more than the run's id, and no filter would then select it. A run that
+    merely failed is in doubt only if no run that lacks the same fields passed.
     """
-    doubtful, outside = np.zeros_like(selected), errored & ~selected
+    failed = runs.errored | (runs.columns["passed"].recorded & ~runs["passed"])
+    doubtful, outside = np.zeros_like(selected), failed & ~selected
     if not outside.any() or not selected.any():
         return doubtful
     fields = list(columns.columns.values())
     has = np.array([c.filled if isinstance(c, Texts) else c.recorded for c in fields])
-    for pattern in np.unique(has[:, outside], axis=1).T:
-        if pattern.all():
-            continue
+    outside &= ~has.all(axis=0)
+    lacking = has[:, outside]
+    for pattern in lacking[:, combinations(list(lacking))[1]].T:
         known = [
             column.values for column, is_known in zip(fields, pattern, strict=True) if is_known
         ]
         values, _ = combinations(known or [np.zeros(len(selected), np.intp)])
-        alike = (has == pattern[:, None]).all(axis=0) & np.isin(values, values[selected])
-        doubtful |= outside & alike
+        alike = (has == pattern[:, None]).all(axis=0)
+        is_suspect = runs.errored | failed[alike].all()
+        doubtful |= outside & alike & is_suspect & np.isin(values, values[selected])
     return doubtful
 
 

@@ -169,7 +169,8 @@ def _unreadable_notices(
             f"{file} (write {schema.type_of(name).expected})"
         )
     message = f"Values that cannot be read count as not recorded: {'; '.join(parts)}."
-    return [Notice("runs.unreadable_value", message)] if parts else []
+    # A run that may be a dry run may be no measurement.
+    return [Notice("runs.unreadable_value", message, partial="dry_run" in found)] if parts else []
 
 
 def _trace_notices(sources: Sequence[Source], of_rows: list[Array], schema: Schema) -> list[Notice]:

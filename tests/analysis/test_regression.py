@@ -130,7 +130,7 @@ def test_tasks_are_paired_within_each_experiment(file):
     assert (verdict.missing, verdict.broke, verdict.changes[0].difference) == ([], ["t"], -0.5)
 
 
-@pytest.mark.parametrize("crash", [",A,x,", "t0,,x,", "t0,A,,"], ids=["task", "stage", "group"])
+@pytest.mark.parametrize("crash", [",A,x,", "t0,B,x,", "t0,A,,"], ids=["task", "stage", "group"])
 def test_a_crash_that_fits_no_comparison_does_not_pass(file, crash):
     passes = "task_id,stage,category,passed\n" + "".join(f"t{n},A,x,true\n" for n in range(5))
     new, old = file("new.csv", f"{passes}{crash}\n"), file("old.csv", passes)

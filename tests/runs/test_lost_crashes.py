@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from eval_metrics import gate
 from fixtures import harnesses
 from fixtures.harnesses import junit_case, write_json, write_junit
 from tests.runs.reading import doubts, sizes, tally
@@ -107,3 +108,12 @@ def test_a_log_in_gzip_is_named_for_what_it_is(cli, file, tmp_path):
 
 def test_a_parquet_file_that_was_cut_short_is_named_so(cli, file):
     assert cli("rank", file("r.parquet", b"PAR1")).refused("Parquet file that cannot be read")
+
+
+@pytest.mark.parametrize("failures", [["t1"], ["t1: expected 4, got 5"], [{"task": "t1"}]])
+def test_failures_that_have_their_rows_and_settings_are_no_lost_runs(tmp_path, failures):
+    results = [{"id": n, "task": f"t{n}", "passed": not n} for n in range(2)]
+    write_json(tmp_path / "results.json", {"results": results, "failures": failures})
+    write_json(tmp_path / "config.json", {"id": "first"})
+    write_json(tmp_path / "lock.json", {})
+    assert gate(tmp_path, require="TaskSuccessRate >= 0.5")

@@ -143,6 +143,6 @@ def test_a_filter_cannot_shed_the_crashes_that_lack_its_field(file):
     def verdict(runs_filter):
         return gate(path, require="TaskSuccessRate >= 0.5", runs_filter=runs_filter)
 
-    assert "2 errored runs (r1, r2)" in verdict("commit = 'abc'").violations[0].reason
+    assert "2 runs that did not pass (r1, r2)" in verdict("commit = 'abc'").violations[0].reason
     assert "(r1)" in verdict("commit = 'abc' AND experiment_id = 'E1'").violations[0].reason
     assert verdict("experiment_id = 'E1'")

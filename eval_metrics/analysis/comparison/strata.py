@@ -6,6 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from eval_metrics.analysis.comparison.gaps import (
+    SUBTASK,
+    has_uneven_subtasks,
+    outcomes_of,
+    with_failures_placed,
+)
 from eval_metrics.columns.columns import Array, combinations
 from eval_metrics.columns.filter.labels import sort_keys
 from eval_metrics.engine.cohorts import Cohorts, labels_of
@@ -38,6 +44,8 @@ class Stratification:
             present = (name for name in STRATA_FIELDS if name in evidence.fields)
             within = [name for name in present if labels_of(evidence, name).filled[runs].any()]
             by_task = True
+            if divides_tasks(study, groups.of_run):
+                within.append(SUBTASK)
         elif set(within) & set(tasks.fields):
             by_task = True
         else:
@@ -56,8 +64,12 @@ class Stratification:
     def condition_of_run(self) -> Array | None:
         if not self.conditions:
             return None
-        labels = (labels_of(self.study.evidence, name) for name in self.conditions)
-        return combinations(list(map(sort_keys, labels)))[0]
+        evidence = self.study.evidence
+        labels = [labels_of(evidence, name) for name in self.conditions]
+        stratum, _ = combinations(list(map(sort_keys, labels)))
+        task = self.study.tasks.of_run if self.by_task else np.zeros_like(stratum)
+        outcomes = outcomes_of(evidence.runs)
+        return with_failures_placed(stratum, labels, task, self.groups.of_run, outcomes)
 
     @cached_property
     def of_run(self) -> Array:
@@ -92,6 +104,13 @@ class Stratification:
     @cached_property
     def _of_cohorts(self) -> list[Array]:
         return [self.among(at, self.groups.selected) for at in range(len(self.groups))]
+
+
+def divides_tasks(study: Study, group: Array) -> bool:
+    """Whether the workloads have parts, of which some group lacks one that another ran."""
+    if study.tasks.fields != ("workload_id",) or study.settings.task:
+        return False
+    return has_uneven_subtasks(labels_of(study.evidence, SUBTASK), study.tasks.of_run, group)
 
 
 def _share_tasks(groups: Cohorts, task_of_run: Array) -> bool:

@@ -7,12 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from eval_metrics.analysis.comparison.gaps import (
+    SUBTASK,
+    has_uneven_subtasks,
+    outcomes_of,
+    with_failures_placed,
+)
 from eval_metrics.analysis.comparison.strata import STRATA_FIELDS
 from eval_metrics.analysis.design import likely_task_fields
 from eval_metrics.analysis.gating.sides import Counterparts, ResultSide
 from eval_metrics.analysis.scorers import SomeRuns
 from eval_metrics.columns.columns import Array, Texts, combinations
 from eval_metrics.columns.filter.labels import one_spelling
+from eval_metrics.engine.cohorts import OUTSIDE
 from eval_metrics.engine.metric import Metric
 from eval_metrics.engine.tasks import Tasks
 from eval_metrics.runs.readers.log import SCORE_NAME
@@ -53,8 +60,21 @@ class TaskPairing:
         datasets, versions = self._labels("dataset"), self._labels("task_version")
         self.tasks = Tasks.named_by(ids, datasets, versions, ())
         strata = {name: self._labels(name) for name in STRATA_FIELDS}
+        is_old = np.arange(len(ids)) >= self._offset
+        is_selected = np.concatenate([side.all_runs.selected for side in (new, old)])
+        side_of_run, task = np.where(is_selected, is_old, OUTSIDE), self.tasks.of_run
+        if all(side.study.tasks.fields == ("workload_id",) for side in (new, old)):
+            subtasks = self._labels(SUBTASK) if not new.study.settings.task else None
+            if subtasks and has_uneven_subtasks(subtasks, task, side_of_run):
+                strata[SUBTASK] = subtasks
         self.matched_within = [name for name, labels in strata.items() if labels.filled.any()]
-        self._stratum, _ = combinations([labels.values for labels in strata.values()])
+        self._stratum = with_failures_placed(
+            combinations([labels.values for labels in strata.values()])[0],
+            list(strata.values()),
+            task if self.is_by_task else np.zeros_like(task),
+            side_of_run,
+            outcomes_of(new.study.evidence.runs, old.study.evidence.runs),
+        )
         self._cell, _ = combinations([self.tasks.of_run, self._stratum])
 
     def likely_task_field(self) -> str | None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from eval_metrics.analysis.comparison.strata import STRATA_FIELDS
+from eval_metrics.analysis.comparison.gaps import SUBTASK, outcomes_of
+from eval_metrics.analysis.comparison.strata import STRATA_FIELDS, divides_tasks
 from eval_metrics.analysis.defaults import recorded_fields
 from eval_metrics.analysis.design import outages
 from eval_metrics.analysis.scorers import has_lower_is_better, why_not_comparable
@@ -179,13 +180,16 @@ def _shared(
 ) -> tuple[Sample, Array]:
     """The observations in the strata that all systems have, and the runs on their shared tasks."""
     sample, is_shared = study.tally(metric, systems, tasks).sample, systems.of_any_run != OUTSIDE
-    strata = (name for name in STRATA_FIELDS if name not in ("experiment_id", *systems.fields))
+    strata = [name for name in STRATA_FIELDS if name not in ("experiment_id", *systems.fields)]
+    if divides_tasks(study, systems.of_any_run):
+        strata.append(SUBTASK)
     for name in recorded_fields(study, is_shared, strata):
         labels = labels_of(study.evidence, name)
         common = replace(sample, task=labels.sort_keys()[sample.unit]).on_shared_tasks()
         if len(common):
             # A crash may have left no stratum, and must not be lost for that.
-            is_unplaced = study.evidence.runs.errored & ~labels.filled
+            errored, failed = outcomes_of(study.evidence.runs)
+            is_unplaced = ~labels.filled & (errored | failed[~labels.filled].all())
             is_shared &= np.isin(labels.sort_keys(), common.task) | is_unplaced
     if not is_shared[sample.unit].all():
         sample = sample.take(is_shared[sample.unit])

@@ -1,5 +1,6 @@
 """A checked condition, and the runs that it selects."""
 
+import re
 from bisect import bisect
 from collections.abc import Collection, Mapping
 from itertools import filterfalse
@@ -14,6 +15,9 @@ from eval_metrics.notices import Notice
 
 _NEIGHBOURS = 500
 _EXAMPLES = 3
+_AMOUNT_SPENT = re.compile(
+    r"(total_)?(cost|duration|latency|elapsed|runtime)(_(usd|s|secs?|seconds|ms|ns))?|total_tokens"
+)
 
 
 class Condition:
@@ -110,7 +114,8 @@ class Condition:
         return " ".join(sentences)
 
     def _is_result(self, name: str) -> bool:
-        return name in self._results or name.partition(".")[0] in self._results
+        is_spent = bool(self._results and _AMOUNT_SPENT.fullmatch(name))
+        return is_spent or name in self._results or name.partition(".")[0] in self._results
 
     def _refusal(self, problem: str) -> FilterError:
         return FilterError(f"{self._source}: {problem}")
