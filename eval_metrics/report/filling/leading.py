@@ -46,7 +46,7 @@ def from_leader(study: Study, item: Item, runs: Array, confidence: float) -> Mea
         if tested is not board.cohorts:
             differences = _as_tested(study, item, column, tested, leader, differences)
         for each in differences:
-            both = np.union1d(members[each.group], members[leader])
+            both = np.sort(np.concatenate([members[each.group], members[leader]]))
             errors = tested.errors
             if tested is not board.cohorts and study.tasks.named:
                 task = study.tasks.of_run
