@@ -89,16 +89,14 @@ def test_a_thread_that_other_code_starts_meanwhile_is_heard(capfd):
     assert capfd.readouterr().out == "theirs\n"
 
 
-def test_calls_that_hang_in_threads_do_not_time_the_others_out(run):
-    release = threading.Event()
+def test_calls_that_hang_in_threads_do_not_hold_up_the_others(run):
+    all_under_way = threading.Barrier(41)
 
     async def route(item):
-        await asyncio.to_thread(release.wait, 30 if item < 40 else 0)
+        await asyncio.to_thread(all_under_way.wait, 30)
         return item
 
-    calls = run(route, range(41), timeout=0.5, concurrency=40)
-    release.set()
-    assert calls.values[40] == 40
+    assert run(route, range(41), concurrency=41).values == list(range(41))
 
 
 def test_after_a_run_that_abandoned_nothing_the_applications_thread_is_heard(run, capfd):
