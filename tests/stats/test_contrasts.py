@@ -16,6 +16,7 @@ from eval_metrics.stats.contrasts import Matching
 from eval_metrics.stats.kinds import SCALAR, Distribution, Mean, Rate, Sum
 from eval_metrics.stats.permutation import Deal, holm
 from eval_metrics.stats.sample import Sample
+from tests.stats.samples import contrast
 
 
 def within(kind, *strata):
@@ -167,3 +168,38 @@ def test_many_strata_of_outcomes_get_the_exact_test():
 def test_uneven_weights_leave_a_constant_as_it_is():
     found = within(Sum(), ([5] * 2, [5] * 7), ([5] * 3, [5] * 4), ([5], [5] * 9))
     assert (found.value, found.baseline_value, found.difference) == (5, 5, 0)
+
+
+def test_on_fixed_tasks_a_balanced_interval_holds_0_just_when_the_test_finds_nothing():
+    random = np.random.default_rng(0)
+    for _ in range(150):
+        group, base = random.exponential([[[1]], [[2.5]]], (2, 2, 4))
+        found = contrast(Mean(), group, base, sampled=False, balanced=True)
+        low, high = found.bounds
+        assert low <= found.difference <= high
+        assert (low <= 0 <= high) == (found.p_value >= 0.05)
+
+
+def test_a_large_permutation_test_over_strata_is_near_the_normal_one(monkeypatch):
+    monkeypatch.setattr("eval_metrics.stats.permutation._NORMAL_FROM_UNITS", 10**9)
+    random = np.random.default_rng(0)
+    values = random.uniform(size=(2, 600))
+    values[0, :100] *= 20  # so that the other stratum has no outlier to be dealt
+    in_group = np.tile(np.arange(600) % 2 == 0, (2, 1))
+    values[1] = values[1] * 8 + in_group[1] * 0.5
+    centred = values - values.mean(1, keepdims=True)
+    z = centred[in_group].sum() / np.sqrt((150 * centred.var(1, ddof=1)).sum())
+    found = Deal(values.ravel(), np.repeat([0, 1], 600), in_group.ravel()).p_value()
+    assert found == approx(2 * stats.norm.sf(abs(z)), abs=0.02)
+
+
+def test_a_run_with_several_rows_is_tested_as_their_mean():
+    values, run = np.random.default_rng(5).normal(10, 1, 8), np.arange(8)
+    cohort, task = run // 4, np.array([0, 0, 0, 1, 0, 0, 0, 1])
+
+    def bounds(rows):
+        value, *places = (np.repeat(each, rows) for each in (values, run, cohort, task))
+        sample = Sample((value,), places[0], places[1], 2, places[2])
+        return Mean().compare(sample, [(0, 1)], Matching())[0][SCALAR].bounds
+
+    assert bounds(4) == approx(bounds(1))

@@ -140,3 +140,12 @@ def test_a_decisions_interval_holds_0_just_when_its_test_finds_nothing(design):
     found = contrast(Rate(), group | both_pass, base | both_pass, sampled=False, balanced=True)
     assert found.p_value == approx(stats.binomtest(design[0], design[0] + design[1]).pvalue)
     assert (found.p_value < 0.05) != (found.bounds[0] <= 0 <= found.bounds[1])
+
+
+def test_a_plan_for_one_trial_assumes_that_enough_tasks_differ():
+    def pilot(variance):
+        return Pilot(100, 1, variance, None, None, is_paired=True, is_yes_or_no=True)
+
+    # If a fifth of the tasks flip and no other changes, the variance is 0.2 × 0.8.
+    assert pilot(0.01).tasks_needed(0.2, 1) == pilot(0.16).tasks_needed(0.2, 1)
+    assert pilot(0.01).tasks_needed(0.2, 1) < pilot(0.2).tasks_needed(0.2, 1)

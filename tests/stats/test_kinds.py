@@ -107,3 +107,8 @@ def test_a_speedup_from_single_runs_is_bounded_by_the_spread_of_families():
 def test_sums_and_means_are_of_the_decimals_as_written():
     costs = Sample.of([0.1, 0.1, 0.1])
     assert (Sum().value(costs), Mean().value(costs)) == (0.3, 0.1)
+
+
+def test_only_a_sum_of_one_amount_has_a_distribution():
+    assert Sum().observed(Sample.of([1, 2])).tolist() == [1, 2]
+    assert Sum("in", "out").observed(Sample.of([1, 2], [3, 4])) is None

@@ -84,3 +84,19 @@ def test_a_ranking_of_ratios_weighs_tasks_alike_in_its_rows_and_its_pairs(sample
     found = rank_cohorts(Ratio(), of_every_run(costs, np.ones(15)))
     assert [row.value for row in found.rows] == approx([7, 5])
     assert found.pairs[0].contrast.difference == approx(2)
+
+
+def test_a_ratio_of_means_adds_the_relative_errors_of_its_terms():
+    above, below = np.random.default_rng(3).lognormal(size=(2, 500))
+    values, is_above = np.concatenate([above, below]), np.arange(1000) < 500
+    found = Ratio("mean", "mean").intervals(Sample.of(values, is_above, values, ~is_above), 0.95)
+    relative = math.hypot(stats.sem(above) / above.mean(), stats.sem(below) / below.mean())
+    factor = math.exp(stats.t.ppf(0.975, 499) * relative)
+    assert found[SCALAR].high == approx(above.mean() / below.mean() * factor, rel=1e-3)
+
+
+def test_a_mean_of_some_runs_has_the_error_of_those_alone():
+    values, some = np.random.default_rng(4).normal(50, 1, 2000), np.arange(2000) % 4 == 0
+    sample = systems(values).with_values(values, some, np.ones(2000), np.ones(2000, bool))
+    found = Ratio("mean", "mean").intervals(sample, 0.95)[SCALAR]
+    assert found.se == approx(stats.sem(values[some]), rel=1e-2)
