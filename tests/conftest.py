@@ -1,4 +1,5 @@
 import json
+import signal
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,6 +34,11 @@ class Outcome:
     def refused(self, *phrases):
         """Exit 2, with nothing on standard output and each phrase in the message."""
         return (self.code, self.out) == (2, "") and all(str(p) in self.err for p in phrases)
+
+
+def pytest_configure():
+    # A shell starts a background job with Ctrl-C ignored, and the tests of interrupts need it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
