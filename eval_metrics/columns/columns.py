@@ -157,7 +157,7 @@ class Texts(Column):
         """A few rows that were taken from a large column still have all of its labels."""
         if not isinstance(self.labels, PackedLabels) or len(self.labels) < 2 * len(self):
             return self
-        used, codes = np.unique(np.append(self.values, 0), return_inverse=True)
+        used, codes = np.unique(np.concatenate([self.values, [0]]), return_inverse=True)
         return replace(self, values=codes[:-1].astype(np.int32), labels=self.labels.take(used))
 
     def distinct(self) -> "Texts":
