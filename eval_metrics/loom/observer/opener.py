@@ -8,6 +8,7 @@ import stat
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ SIDECARS = ("-wal", "-journal", "-shm")
 _HEADER_BYTES = 100
 _PRAGMAS = {"query_only": 1, "trusted_schema": 0, "cell_size_check": 1}
 _FUNCTIONS = frozenset({"count", "group_concat", "ifnull", "min", "typeof"})
+_CALLED = re.compile(r"\b\w++(?=\s*+\()|->>?")
 _READABLE = READABLE_TABLES | {"sqlite_master"}
 _HAS_PROC = sys.platform == "linux" and os.path.isdir("/proc/self/fd")
 _NO_DATABASE = (
@@ -61,7 +63,7 @@ def open_snapshot(path: Path) -> Iterator[Snapshot]:
                     f"{path}: is cut short in the middle of a page. Copy it again, whole."
                 )
             may_miss_its_wal = status.st_nlink > 1 and _is_in_wal_mode(opened)
-            connection.set_authorizer(_authorize)
+            connection.set_authorizer(partial(_authorize, _functions(connection)))
             yield Snapshot(connection, may_miss_its_wal)
         if not opened.has_locks and (
             _has_journal(real) or os.lstat(real).st_mtime_ns != status.st_mtime_ns
@@ -156,11 +158,25 @@ def _set_pragma(connection: sqlite3.Connection, name: str, value: int) -> None:
         raise sqlite3.NotSupportedError(f"this SQLite ignores PRAGMA {name}")
 
 
-def _authorize(action: int, first: str | None, second: str | None, _: object, view: object) -> int:
+def _functions(connection: sqlite3.Connection) -> frozenset[str]:
+    """Ours, and those of generated columns, about which SQLite 3.54 asks the authorizer too."""
+    query = "SELECT lower(sql) FROM sqlite_master WHERE type = 'table' AND sql LIKE '%AS%(%'"
+    definitions = (sql.decode(errors="replace") for (sql,) in connection.execute(query))
+    return _FUNCTIONS.union(*(_CALLED.findall(sql) for sql in definitions))
+
+
+def _authorize(
+    functions: frozenset[str],
+    action: int,
+    first: str | None,
+    second: str | None,
+    _: object,
+    view: object,
+) -> int:
     if action == sqlite3.SQLITE_READ:
         allowed = view is None and str(first).lower() in _READABLE
     elif action == sqlite3.SQLITE_FUNCTION:
-        allowed = second in _FUNCTIONS
+        allowed = second in functions
     elif action == sqlite3.SQLITE_PRAGMA:
         lists_columns = first in ("table_info", "table_xinfo") and second in READABLE_TABLES
         allowed = lists_columns or first == "encoding"
