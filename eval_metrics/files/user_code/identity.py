@@ -170,6 +170,7 @@ def _class(kind: type) -> list[object]:
         for name, member in vars(kind).items()
         if not name.startswith("__") or type(member) is FunctionType
     }
+    members.pop("__annotate_func__", None)  # from Python 3.14, it leads to the class's line number
     # A docstring may serve as a prompt. The one that a dataclass makes up varies between runs.
     if not str(kind.__doc__).startswith(f"{kind.__name__}("):
         members["__doc__"] = kind.__doc__
