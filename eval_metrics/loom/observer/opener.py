@@ -44,6 +44,7 @@ class _Opened(NamedTuple):
 
     connection: sqlite3.Connection
     page_size: int
+    functions: frozenset[str]
     has_locks: bool = True
 
 
@@ -63,7 +64,7 @@ def open_snapshot(path: Path) -> Iterator[Snapshot]:
                     f"{path}: is cut short in the middle of a page. Copy it again, whole."
                 )
             may_miss_its_wal = status.st_nlink > 1 and _is_in_wal_mode(opened)
-            connection.set_authorizer(partial(_authorize, _functions(connection)))
+            connection.set_authorizer(partial(_authorize, opened.functions))
             yield Snapshot(connection, may_miss_its_wal)
         if not opened.has_locks and (
             _has_journal(real) or os.lstat(real).st_mtime_ns != status.st_mtime_ns
@@ -138,7 +139,7 @@ def _begin(uri: str, pragmas: Mapping[str, int]) -> _Opened:
             _set_pragma(connection, name, value)
         connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_CELL_BYTES)
         connection.execute("BEGIN")
-        connection.execute("SELECT count(*) FROM sqlite_master").fetchone()  # takes the snapshot
+        functions = _functions(connection)  # the first read takes the snapshot
         [page_size] = connection.execute("PRAGMA page_size").fetchone()
     except BaseException as error:
         connection.close()
@@ -147,7 +148,7 @@ def _begin(uri: str, pragmas: Mapping[str, int]) -> _Opened:
         if not pragmas["trusted_schema"] and _DISTRUSTS_JSON.search(str(error)):
             return _begin(uri, {**pragmas, "trusted_schema": 1})
         raise
-    return _Opened(connection, page_size)
+    return _Opened(connection, page_size, functions)
 
 
 def _set_pragma(connection: sqlite3.Connection, name: str, value: int) -> None:
