@@ -51,7 +51,7 @@ def _may_be_of_the_selection(columns: Columns, selected: Array, runs: Runs) -> A
     A crash often leaves no more than the run's id, and no filter would then select it. A run that
     merely failed is in doubt only if no run that lacks the same fields passed.
     """
-    failed = runs.errored | (runs.columns["passed"].recorded & ~runs["passed"])
+    failed = runs.failed
     doubtful, outside = np.zeros_like(selected), failed & ~selected
     if not outside.any() or not selected.any():
         return doubtful

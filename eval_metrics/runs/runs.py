@@ -45,6 +45,12 @@ class Runs(Columns):
         return self["ERRORED"]
 
     @property
+    def failed(self) -> Array:
+        """For each run, whether it errored or has a verdict other than a pass."""
+        failed: Array = self.errored | (self.columns["passed"].recorded & ~self["passed"])
+        return failed
+
+    @property
     def has_namespaces(self) -> bool:
         return any(source.namespace is not None for source in self._origins.values())
 

@@ -7,11 +7,16 @@ import numpy as np
 from eval_metrics.columns.columns import Array, Texts
 from eval_metrics.columns.numbering import any_alike
 from eval_metrics.engine.cohorts import OUTSIDE
+from eval_metrics.engine.study import Study
 from eval_metrics.runs.runs import Runs
 from eval_metrics.stats.sums import Groups
 
 # Where workloads are the tasks, this field may divide each of them further.
 SUBTASK = "task_id"
+
+
+def may_have_subtasks(study: Study) -> bool:
+    return study.tasks.fields == ("workload_id",) and not study.settings.task
 
 
 def has_uneven_subtasks(subtasks: Texts, task: Array, group: Array) -> bool:
@@ -27,28 +32,23 @@ def has_uneven_subtasks(subtasks: Texts, task: Array, group: Array) -> bool:
     return bool((with_part > 1).any() and (with_part < with_task).any())
 
 
-def outcomes_of(*sides: Runs) -> tuple[Array, Array]:
-    """For the runs of these sides in turn, whether each errored, and whether it did not pass."""
-    errored = np.concatenate([runs.errored for runs in sides])
-    failed = np.concatenate([r.columns["passed"].recorded & ~r["passed"] for r in sides])
-    return errored, errored | failed
-
-
 def with_failures_placed(
     stratum: Array,
     fields: Sequence[Texts],
     task: Array,
     group: Array,
-    outcomes: tuple[Array, Array],
+    sides: Sequence[Runs],
 ) -> Array:
     """The strata, merged within each task that has a failure of which the stratum is not known.
 
     A crash often leaves a run's task but not its stage. In a stratum of its own it would be
     matched with nothing, and so would raise its system's score. It is pooled instead with all the
-    strata that it may be of and that more than one group ran.
+    strata that it may be of and that more than one group ran. The arrays have an entry for each
+    run of the `sides` in turn.
     """
     is_selected = group != OUTSIDE
-    errored, failed = (each & is_selected for each in outcomes)
+    errored = np.concatenate([runs.errored for runs in sides]) & is_selected
+    failed = np.concatenate([runs.failed for runs in sides]) & is_selected
     if not any((failed & ~field.filled).any() and field.filled.any() for field in fields):
         return stratum
     cell = Groups(task, stratum).index

@@ -9,7 +9,7 @@ import numpy as np
 from eval_metrics.analysis.comparison.gaps import (
     SUBTASK,
     has_uneven_subtasks,
-    outcomes_of,
+    may_have_subtasks,
     with_failures_placed,
 )
 from eval_metrics.columns.columns import Array, combinations
@@ -68,8 +68,7 @@ class Stratification:
         labels = [labels_of(evidence, name) for name in self.conditions]
         stratum, _ = combinations(list(map(sort_keys, labels)))
         task = self.study.tasks.of_run if self.by_task else np.zeros_like(stratum)
-        outcomes = outcomes_of(evidence.runs)
-        return with_failures_placed(stratum, labels, task, self.groups.of_run, outcomes)
+        return with_failures_placed(stratum, labels, task, self.groups.of_run, [evidence.runs])
 
     @cached_property
     def of_run(self) -> Array:
@@ -108,7 +107,7 @@ class Stratification:
 
 def divides_tasks(study: Study, group: Array) -> bool:
     """Whether the workloads have parts, of which some group lacks one that another ran."""
-    if study.tasks.fields != ("workload_id",) or study.settings.task:
+    if not may_have_subtasks(study):
         return False
     return has_uneven_subtasks(labels_of(study.evidence, SUBTASK), study.tasks.of_run, group)
 

@@ -10,7 +10,7 @@ import numpy as np
 from eval_metrics.analysis.comparison.gaps import (
     SUBTASK,
     has_uneven_subtasks,
-    outcomes_of,
+    may_have_subtasks,
     with_failures_placed,
 )
 from eval_metrics.analysis.comparison.strata import STRATA_FIELDS
@@ -63,9 +63,9 @@ class TaskPairing:
         is_old = np.arange(len(ids)) >= self._offset
         is_selected = np.concatenate([side.all_runs.selected for side in (new, old)])
         side_of_run, task = np.where(is_selected, is_old, OUTSIDE), self.tasks.of_run
-        if all(side.study.tasks.fields == ("workload_id",) for side in (new, old)):
-            subtasks = self._labels(SUBTASK) if not new.study.settings.task else None
-            if subtasks and has_uneven_subtasks(subtasks, task, side_of_run):
+        if may_have_subtasks(new.study) and may_have_subtasks(old.study):
+            subtasks = self._labels(SUBTASK)
+            if has_uneven_subtasks(subtasks, task, side_of_run):
                 strata[SUBTASK] = subtasks
         self.matched_within = [name for name, labels in strata.items() if labels.filled.any()]
         self._stratum = with_failures_placed(
@@ -73,7 +73,7 @@ class TaskPairing:
             list(strata.values()),
             task if self.is_by_task else np.zeros_like(task),
             side_of_run,
-            outcomes_of(new.study.evidence.runs, old.study.evidence.runs),
+            [new.study.evidence.runs, old.study.evidence.runs],
         )
         self._cell, _ = combinations([self.tasks.of_run, self._stratum])
 
@@ -107,8 +107,7 @@ class TaskPairing:
         runs, of_run = self.new.study.evidence.runs, self.new.all_runs.of_run
         is_lost = runs.errored
         if self.is_by_task:
-            failed = runs.columns["passed"].recorded & ~runs["passed"]
-            is_lost = is_lost | (failed & ~self._ids.filled[: self._offset])
+            is_lost = is_lost | (runs.failed & ~self._ids.filled[: self._offset])
         is_lost = is_lost & self.new.all_runs.selected
         own_cells, old_cells = np.split(self._cell, [self._offset])
         for _, new, old in matches if is_lost.any() else ():

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
+from eval_metrics.analysis.gating.pairing import TaskChanges
 from eval_metrics.analysis.views.gate import gate_view
 from eval_metrics.analysis.views.wording import format_of, group_name
 from eval_metrics.engine.cohorts import Cohorts
@@ -198,8 +199,7 @@ class Verdict(Result):
         found["violations"] = list(map(asdict, self.violations))
         if self.changes is not None:
             found["changes"] = [change.to_dict() for change in self.changes]
-            kinds = ("broke", "fixed", "flaky", "missing", "errored", "cut_short")
-            found |= {kind: getattr(self, kind) for kind in kinds}
+            found |= {kind: getattr(self, kind) for kind in TaskChanges._fields}
         return found | {"errors": self.errors, "warnings": [w.to_dict() for w in self.warnings]}
 
     def view(self) -> View:

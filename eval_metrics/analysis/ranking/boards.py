@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from eval_metrics.analysis.comparison.gaps import SUBTASK, outcomes_of
+from eval_metrics.analysis.comparison.gaps import SUBTASK
 from eval_metrics.analysis.comparison.strata import STRATA_FIELDS, divides_tasks
 from eval_metrics.analysis.defaults import recorded_fields
 from eval_metrics.analysis.design import outages
@@ -188,8 +188,8 @@ def _shared(
         common = replace(sample, task=labels.sort_keys()[sample.unit]).on_shared_tasks()
         if len(common):
             # A crash may have left no stratum, and must not be lost for that.
-            errored, failed = outcomes_of(study.evidence.runs)
-            is_unplaced = ~labels.filled & (errored | failed[~labels.filled].all())
+            runs = study.evidence.runs
+            is_unplaced = ~labels.filled & (runs.errored | runs.failed[~labels.filled].all())
             is_shared &= np.isin(labels.sort_keys(), common.task) | is_unplaced
     if not is_shared[sample.unit].all():
         sample = sample.take(is_shared[sample.unit])
