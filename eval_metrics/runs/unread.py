@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from eval_metrics.runs.reading import Request
 
 _ID_OF_A_TASK = re.compile(r"(instance|sample|question|problem|test|case|example|item|doc)?id")
-_SETTINGS = re.compile(r"(config|settings|meta|metadata|params|args|lock)$", re.IGNORECASE)
+_SETTINGS = re.compile(r"(?i)(^|[ ._-])(config|settings|meta|metadata|params|args|lock)$")
 
 
 def ids_among(columns: Iterable[str]) -> list[str]:

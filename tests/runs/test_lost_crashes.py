@@ -117,3 +117,9 @@ def test_failures_that_have_their_rows_and_settings_are_no_lost_runs(tmp_path, f
     write_json(tmp_path / "config.json", {"id": "first"})
     write_json(tmp_path / "lock.json", {})
     assert gate(tmp_path, require="TaskSuccessRate >= 0.5")
+
+
+def test_a_crash_whose_name_only_ends_like_that_of_settings_is_not_lost(tmp_path):
+    write_json(tmp_path / "a.json", {"task_id": 1, "passed": True})
+    write_json(tmp_path / "unlock.json", {"task_id": 2, "error": "boom"})
+    assert not gate(tmp_path, require="TaskSuccessRate >= 0.9")

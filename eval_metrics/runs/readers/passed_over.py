@@ -12,8 +12,6 @@ from eval_metrics.files.tables.crashes import BESIDE_THE_ROWS
 from eval_metrics.files.tables.summaries import AVERAGES, figure_of
 from eval_metrics.notices import Notice
 
-# Past so many rows, a closing summary is not worth reading the table again for.
-_MOST_CHECKED_ROWS = 20_000
 _SHEETS = (Format.DELIMITED, Format.WORKBOOK)
 
 
@@ -36,13 +34,11 @@ class PassedOver:
             self._unknown.append(f"{self.path}, line {line}")
 
     def runs_among_summaries(
-        self, request: TableRequest, header: Sequence[str], rows: int, last_line: int
+        self, request: TableRequest, header: Sequence[str], last_line: int
     ) -> Iterator[TextTable]:
         """The rows with a label such as Mean that are not the mean of all those above them."""
         lines = self._summaries.get(self.path)
-        if not lines or (rows > _MOST_CHECKED_ROWS and min(lines) > last_line):
-            return
-        if not self.path.is_file() or format_of(self.path) not in _SHEETS:
+        if not lines or not self.path.is_file() or format_of(self.path) not in _SHEETS:
             return
         names = list(filter(None, header))
         ends, keep = (names[0], names[-1]), {*(request.keep or ()), *names}

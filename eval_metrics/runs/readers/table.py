@@ -160,7 +160,7 @@ class _TableReader:
             gathering.add(file, piece)
             rows += len(piece)
             last = int(piece.lines[-1]) if len(piece) else last
-        for row in self.passed_over.runs_among_summaries(self._wanted, first[0].header, rows, last):
+        for row in self.passed_over.runs_among_summaries(self._wanted, first[0].header, last):
             gathering.add(file, row)
             rows += 1
         if self._request.digests and not isinstance(table, InMemory):

@@ -33,3 +33,9 @@ def test_a_task_of_such_a_name_is_a_run(file, more, runs, mean):
 def test_a_task_of_such_a_name_in_a_large_table_is_a_run(file):
     rows = "".join(f"task-{n:060},1\n" for n in range(40_000))
     assert record(runs=file("r.csv", f"task_id,passed\nmean,0\n{rows}")).row_count == 40_001
+
+
+def test_a_last_task_of_such_a_name_in_a_large_table_is_a_run(file):
+    rows = "".join(f"t{n},1\n" for n in range(20_001))
+    found = record(runs=file("r.csv", f"task_id,passed\n{rows}mean,0\n"))
+    assert found.value("TaskSuccessRate") == 20_001 / 20_002
